@@ -12,8 +12,8 @@ from rulegen.learning.data.target import commonest_first, costs_of
 from rulegen.learning.run import learn_before_else, run_learner
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import label_of, new_rules, with_rules, written_else
-from rulegen.metrics.by_rule import evidence_of
 from rulegen.metrics.decision import Metrics
+from rulegen.metrics.figures.by_rule import evidence_of
 from rulegen.model.columns import Indices
 from rulegen.model.edit import insert
 from rulegen.model.fingerprint import with_evidence

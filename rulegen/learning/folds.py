@@ -19,9 +19,9 @@ from rulegen.learning.data.sampling import (
 from rulegen.learning.data.target import commonest_first
 from rulegen.learning.fit import fit
 from rulegen.learning.task import Task
-from rulegen.metrics.accuracy import Accuracy, accuracy_of
-from rulegen.metrics.counts import Counts
+from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.decision import Metrics
+from rulegen.metrics.figures.accuracy import Accuracy, accuracy_of
 from rulegen.model.columns import Indices
 from rulegen.model.statements import reads
 from rulegen.support.errors import RulegenError

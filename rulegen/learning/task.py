@@ -15,7 +15,7 @@ from rulegen.learning.data.sampling import cases_of, repeats_in, shared_by_copie
 from rulegen.learning.data.target import find_class, rarest_first, read_target
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.writing.rules import without_learned
-from rulegen.metrics.counting import count
+from rulegen.metrics.counting.memory import count
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook

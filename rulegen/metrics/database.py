@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from rulegen.metrics.counts import (
+from rulegen.metrics.counting.counts import (
     NUMBER_TOLERANCE,
     Counts,
     Group,
@@ -19,8 +19,8 @@ from rulegen.metrics.counts import (
     summed,
     with_listed_labels,
 )
+from rulegen.metrics.counting.firings import two_classes
 from rulegen.metrics.decision import Metrics
-from rulegen.metrics.firings import two_classes
 from rulegen.metrics.options import SampleOptions
 from rulegen.metrics.rows import sample_of, worth_counting
 from rulegen.model import expressions as e

@@ -4,12 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from rulegen.metrics.accuracy import Accuracy, accuracy_of
-from rulegen.metrics.by_rule import RuleMetrics, drift_of, evidence_of, firing_figures, rule_figures
-from rulegen.metrics.counts import Counts, finite, ratio
-from rulegen.metrics.importance import Importance, importance_of
-from rulegen.metrics.leaks import Leak, TimeTest, leaks_in, time_tests
-from rulegen.metrics.ranking import Ranking, ranking_by_total, ranking_of
+from rulegen.metrics.counting.counts import Counts, finite, ratio
+from rulegen.metrics.figures.accuracy import Accuracy, accuracy_of
+from rulegen.metrics.figures.by_rule import (
+    RuleMetrics,
+    drift_of,
+    evidence_of,
+    firing_figures,
+    rule_figures,
+)
+from rulegen.metrics.figures.importance import Importance, importance_of
+from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
+from rulegen.metrics.figures.ranking import Ranking, ranking_by_total, ranking_of
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import count_conditions

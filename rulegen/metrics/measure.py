@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from rulegen.language.spelling import spell_listed
-from rulegen.metrics.by_rule import evidence_of, tidy
-from rulegen.metrics.counting import count_table
-from rulegen.metrics.counts import Counts
+from rulegen.metrics.counting.counts import Counts
+from rulegen.metrics.counting.memory import count_table
 from rulegen.metrics.decision import Metrics
+from rulegen.metrics.figures.by_rule import evidence_of, tidy
 from rulegen.metrics.options import MeasureOptions, SampleOptions
 from rulegen.metrics.rows import Rows, worth_counting
 from rulegen.metrics.sample import Sample

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulegen.analysis.diff.changes import Change, Changes, Difference, Effect, Move
 from rulegen.language.cases import ARROW, print_values, spell_case_value
-from rulegen.metrics.accuracy import Accuracy
+from rulegen.metrics.figures.accuracy import Accuracy
 from rulegen.model.types import Value
 from rulegen.render.wording import (
     NO_RULE,

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from rulegen.metrics.accuracy import Accuracy
-from rulegen.metrics.by_rule import RuleMetrics
 from rulegen.metrics.decision import Metrics
+from rulegen.metrics.figures.accuracy import Accuracy
+from rulegen.metrics.figures.by_rule import RuleMetrics
+from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.measure import Measurement
-from rulegen.metrics.ranking import Ranking
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision
 from rulegen.render.wording import (

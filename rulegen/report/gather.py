@@ -13,7 +13,7 @@ from rulegen.analysis.testing import TestRun, run_tests
 from rulegen.derive.summary import GradeSummary, PcaSummary, summarise_grade, summarise_pca
 from rulegen.language.parser import book_of
 from rulegen.language.source import Source
-from rulegen.metrics.counts import Counts
+from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.measure import Measurement, chosen_decisions, measure_on, measure_rows
 from rulegen.metrics.rows import Rows

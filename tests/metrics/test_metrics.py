@@ -9,8 +9,8 @@ from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier
 
 import rulegen
-from rulegen.metrics.accuracy import accuracy_of
-from rulegen.metrics.outline import outline
+from rulegen.metrics.figures.accuracy import accuracy_of
+from rulegen.metrics.figures.outline import outline
 
 RULES = """
 input x: number

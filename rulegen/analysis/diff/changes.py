@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from rulegen.metrics.accuracy import Accuracy
+from rulegen.metrics.figures.accuracy import Accuracy
 from rulegen.metrics.sample import Sample
 from rulegen.model.types import Value
 

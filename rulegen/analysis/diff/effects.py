@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from rulegen.analysis.diff.changes import Effect, Move, NumberChange, Subtotal
-from rulegen.metrics.accuracy import accuracy_of
-from rulegen.metrics.counting import count_table
-from rulegen.metrics.counts import finite, ratio
-from rulegen.metrics.equality import equal_on_paper
-from rulegen.metrics.ranking import Ranking, ranking_by_total
+from rulegen.metrics.counting.counts import finite, ratio
+from rulegen.metrics.counting.equality import equal_on_paper
+from rulegen.metrics.counting.memory import count_table
+from rulegen.metrics.figures.accuracy import accuracy_of
+from rulegen.metrics.figures.ranking import Ranking, ranking_by_total
 from rulegen.metrics.rows import Rows
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Indices, Mask, Numbers

@@ -14,7 +14,7 @@ from rulegen.learning.data.ranks import ranked
 from rulegen.learning.decision_tree import Node, paths, prunings, walk
 from rulegen.learning.id3.level import Level
 from rulegen.learning.writing.explain import Explainer
-from rulegen.metrics.importance import weighted_entropy
+from rulegen.metrics.figures.importance import weighted_entropy
 from rulegen.support.formatting import padded
 
 

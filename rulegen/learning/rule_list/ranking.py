@@ -20,7 +20,7 @@ from rulegen.learning.rule_list.search import improve, without_weakest
 from rulegen.learning.rule_list.tuning import unbinned
 from rulegen.learning.teacher.ensemble import Teacher
 from rulegen.learning.teacher.synthetic import distillation_set
-from rulegen.metrics.ranking import auc_of
+from rulegen.metrics.figures.ranking import auc_of
 from rulegen.model.columns import Numbers
 from rulegen.support.formatting import decimal
 

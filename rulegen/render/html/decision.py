@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from rulegen.metrics.by_rule import RuleMetrics
 from rulegen.metrics.decision import Metrics
-from rulegen.metrics.outline import Fork, outline
+from rulegen.metrics.figures.by_rule import RuleMetrics
+from rulegen.metrics.figures.outline import Fork, outline
 from rulegen.model.expressions import Constant, terms
 from rulegen.model.statements import Decision, Policy, Rule
 from rulegen.model.types import Value

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulegen.derive.summary import CLEAR_MEMBERSHIP
 from rulegen.language.cases import print_values
-from rulegen.metrics.counts import Counts
+from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.decision import Metrics
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulegen.metrics.counts import Counts, Group
+from rulegen.metrics.counting.counts import Counts, Group
 from rulegen.model.columns import Numbers, Texts, blanks
 from rulegen.model.statements import Decision
 from rulegen.model.types import TEXT, Value

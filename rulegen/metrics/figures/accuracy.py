@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple
 
-from rulegen.metrics.counts import Counts, ratio, summed
+from rulegen.metrics.counting.counts import Counts, ratio, summed
 from rulegen.model.types import Type, Value
 
 

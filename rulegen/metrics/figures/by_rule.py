@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rulegen.metrics.counts import Counts, finite, ratio, summed
+from rulegen.metrics.counting.counts import Counts, finite, ratio, summed
 from rulegen.model.statements import Decision, Evidence, Firings, Rule
 from rulegen.model.types import Value
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import log2
 from typing import Any, NamedTuple
 
-from rulegen.metrics.counts import Counts, summed
-from rulegen.metrics.outline import Fork, outline
+from rulegen.metrics.counting.counts import Counts, summed
+from rulegen.metrics.figures.outline import Fork, outline
 from rulegen.model.expressions import names_in
 from rulegen.model.statements import Decision
 from rulegen.model.types import Value

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulegen.metrics.counts import (
+from rulegen.metrics.counting.counts import (
     NUMBER_TOLERANCE,
     Counts,
     Group,
@@ -16,8 +16,8 @@ from rulegen.metrics.counts import (
     summed,
     with_listed_labels,
 )
-from rulegen.metrics.equality import equal_on_paper
-from rulegen.metrics.firings import two_classes, with_firings
+from rulegen.metrics.counting.equality import equal_on_paper
+from rulegen.metrics.counting.firings import two_classes, with_firings
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts, blanks
 from rulegen.model.functions import LARGEST_TOLERANCE

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from rulegen.metrics.counts import Counts
-from rulegen.metrics.importance import Labels, importance_of, together, weighted_entropy
+from rulegen.metrics.counting.counts import Counts
+from rulegen.metrics.figures.importance import Labels, importance_of, together, weighted_entropy
 from rulegen.model import expressions as e
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Input

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from math import inf
 from typing import NamedTuple
 
-from rulegen.metrics.counts import Counts, summed
+from rulegen.metrics.counting.counts import Counts, summed
 from rulegen.model.types import Value
 
 _MOST_POINTS = 500  # A `sum` may have a total of its own for every row.

@@ -1,0 +1,1 @@
+"""Counts cases, in memory or inside a database. The counts name no row."""

@@ -1,0 +1,1 @@
+"""Works out each kind of figure from the counts."""
