@@ -8,14 +8,19 @@ from typing import Annotated, Any, Literal, get_args
 
 from rulegen.support.errors import RulegenError
 from rulegen.support.options import Flag, mention, options
-from rulegen.tables.options import WEIGHT, FitOptions, Names
+from rulegen.tables.options import WEIGHT, FitOptions, Names, new_names
 
 Method = Literal["rules", "tree", "id3", "prism"]
+_UNCONSTRAINED = ("tree", "id3", "prism")
 Label = str | int | float | bool
 
 
 def _steering(help: str, metavar: str | None = None, type: Any = None) -> Flag:
     return Flag(help, metavar, type, panel="Steering")
+
+
+def _constraint(help: str, metavar: str = "COL", type: Any = list[str]) -> Flag:
+    return Flag(help, metavar, type, panel="Constraints")
 
 
 def _costs(typed: list[str]) -> dict[str, float]:
@@ -54,6 +59,14 @@ class Steering:
     categorical: Annotated[
         Names, _steering("This holds categories. Repeatable.", "COL", list[str])
     ] = ()
+    rising: Annotated[Names, _constraint("The outcome never falls as this rises. Repeatable.")] = ()
+    falling: Annotated[Names, _constraint("The outcome never rises as this does. Repeatable.")] = ()
+    ordered: Annotated[
+        Mapping[str, Names] | Names, _constraint("Its categories, from low to high.", "COL=A,B,C")
+    ] = ()
+    min_cases: Annotated[int | None, _constraint("Put N or more cases in a rule.", "N", int)] = None
+    columns: Annotated[Names, _constraint("Test only these.", "A,B")] = ()
+    protected: Annotated[Names, _constraint("Never test this, and give figures by it.")] = ()
 
 
 @options
@@ -73,7 +86,16 @@ class LearnOptions(Steering, FitOptions):
         if self.rank and self.method != "rules":
             message = f"{mention('rank')} does not go with {mention('method', self.method)}"
             raise RulegenError(message, f"leave out {mention('method')}")
-        for name, least in {"max_rules": 1, "max_conditions": 1, "folds": 2}.items():
+        for name in ("rising", "falling", "min_cases"):
+            if getattr(self, name) and self.method in _UNCONSTRAINED:
+                message = f"{mention('method', self.method)} cannot keep to {mention(name)}"
+                raise RulegenError(message, f"leave out {mention('method')}")
+        for name, least in {
+            "max_rules": 1,
+            "max_conditions": 1,
+            "min_cases": 1,
+            "folds": 2,
+        }.items():
             value = getattr(self, name)
             if value is not None and not (isinstance(value, Integral) and int(value) >= least):
                 raise RulegenError(
@@ -90,3 +112,14 @@ class LearnOptions(Steering, FitOptions):
                 f"the target is a column's name, not a `{type(self.target).__name__}`",
                 help="put the classes in the table, and give the name of their column",
             )
+
+    @property
+    def orders(self) -> dict[str, list[str]]:
+        """Give the values that `ordered` lists for each column."""
+        if isinstance(self.ordered, Mapping):
+            return {str(name): new_names(values) for name, values in self.ordered.items()}
+        texts = [self.ordered] if isinstance(self.ordered, str) else self.ordered
+        if wrong := [text for text in texts if "=" not in text]:
+            raise RulegenError(f"{mention('ordered')} takes COL=A,B,C, not `{wrong[0]}`")
+        pairs = (text.partition("=") for text in texts)
+        return {name.strip(): new_names(values) for name, _, values in pairs}

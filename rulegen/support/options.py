@@ -22,12 +22,15 @@ from typing import (
     get_origin,
 )
 
-from rulegen.support.errors import require_unicode
+from rulegen.support.errors import RulegenError, require_unicode
 
 _Keywords = ParamSpec("_Keywords")
 _Options = TypeVar("_Options")
 _Owner = TypeVar("_Owner")
 _Result = TypeVar("_Result")
+
+# A part of a whole: a number such as 0.05, or text such as "0.05" or "5%".
+Share = float | str
 
 # The flags that are not just their keyword with hyphens.
 _FLAGS = {"with_rules": "--with"}
@@ -117,6 +120,19 @@ def _refuse_undecoded_text(values: Any) -> None:
         for text in value if isinstance(value, list | tuple | dict) else [value]:
             if isinstance(text, str) and name not in _PATHS:
                 require_unicode(text, mention(name))
+
+
+def share_of(value: Share, keyword: str) -> float:
+    """Read an option that is a share, above 0 and at most 1."""
+    text = str(value).strip()
+    try:
+        share = float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)
+    except ValueError:
+        share = 0.0
+    if not 0 < share <= 1:
+        message = f"{mention(keyword)} is a share above 0 and up to 1, not `{value}`"
+        raise RulegenError(message, "write one in twenty as 0.05 or as 5%")
+    return share
 
 
 def flag_of(keyword: str) -> str:

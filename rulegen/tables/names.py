@@ -2,15 +2,11 @@
 
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import Name
-from rulegen.model.text import name_key, trim
+from rulegen.model.text import name_key
 from rulegen.model.types import NUMBER
 from rulegen.support.errors import RulegenError, nearest
-from rulegen.tables.options import Names
+from rulegen.tables.options import Names, new_names
 from rulegen.tables.table import Table
-
-
-def new_names(given: Names) -> list[str]:
-    return [trim(str(name)) for name in (given.split(",") if isinstance(given, str) else given)]
 
 
 def split(given: Names, table: Table) -> list[str]:

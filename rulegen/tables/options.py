@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from rulegen.model.book import RuleFile
+from rulegen.model.text import trim
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, guard_output, is_same_file
 from rulegen.support.options import Flag, mention, options
@@ -126,6 +127,10 @@ class FitOptions(HoldoutOptions):
         """Refuse to replace a rule file, which may hold hand edits, unless it is the `base`."""
         is_base = partial(is_same_file, other=base)
         guard_output(self.output, self.file_of(self.data), force=self.force, is_own=is_base)
+
+
+def new_names(given: Names) -> list[str]:
+    return [trim(str(name)) for name in (given.split(",") if isinstance(given, str) else given)]
 
 
 def is_named(data: Data) -> bool:

@@ -37,7 +37,8 @@ from rulegen.model.text import name_key, trim
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, names_of
 from rulegen.support.options import mention
-from rulegen.tables.names import new_names, split
+from rulegen.tables.names import split
+from rulegen.tables.options import new_names
 
 MAX_GRADES = 100
 

@@ -36,7 +36,8 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, percent
 from rulegen.support.notes import note
 from rulegen.support.options import mention
-from rulegen.tables.names import find, new_names, split
+from rulegen.tables.names import find, split
+from rulegen.tables.options import new_names
 from rulegen.tables.table import Table
 
 _VARIANCE = 0.9

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulegen.learning.data.constraints import Constraints
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.expressions import Call, Name
 from rulegen.support.notes import Note
@@ -83,6 +84,7 @@ class LearnerSettings(NamedTuple):
     explain: bool = False
     rank: bool = False
     balance: bool = False
+    constraints: Constraints = Constraints()
 
 
 class Range(NamedTuple):

@@ -31,7 +31,7 @@ from rulegen.model.expressions import (
     all_of,
     any_of,
 )
-from rulegen.model.types import DATE, DATE_TIME, DAY_SECONDS, from_number
+from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, DAY_SECONDS, from_number
 
 
 class Phrasing:
@@ -64,6 +64,8 @@ class Phrasing:
         start, stop = np.searchsorted(values, (condition.low, condition.high), side="right")
         if start >= stop:
             return FALSE
+        if name.type == BOOLEAN and stop - start < len(values):
+            return name if values[start] else Not(name)
         if name.type.ordered:
             return _stretch(name, values, start, stop)
         if name.type.kind == "number" and _is_one_step(values, start, stop):
@@ -93,7 +95,8 @@ class Phrasing:
 def _stretch(name: Name | Call, ranks: Numbers, start: int, stop: int) -> Expression:
     """Test for the values of an `ordered` list in `ranks[start:stop]`, which are sorted."""
     low, high = (Constant(name.type.values[int(ranks[at])], name.type) for at in (start, stop - 1))
-    if low == high and start > 0 and stop < len(ranks):
+    is_one_of_two = len(name.type.values) == 2 and stop - start < len(ranks)
+    if low == high and (is_one_of_two or (start > 0 and stop < len(ranks))):
         return Compare("=", name, low)
     bounds = [Compare(">=", name, low)] if start > 0 else []
     bounds += [Compare("<=", name, high)] if stop < len(ranks) else []
