@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rulegen.fitting import grade, learn, pca
-    from rulegen.rules import Rules, load, parse
+    from rulegen.rules import Rules, convert, load, parse
     from rulegen.scoring.case import Result
     from rulegen.support.errors import RulegenError
 
 # Each name is imported on first use: a command should not pay for the libraries of the others.
 _HOMES = {
     **dict.fromkeys(("grade", "learn", "pca"), "fitting"),
-    **dict.fromkeys(("Rules", "load", "parse"), "rules"),
+    **dict.fromkeys(("Rules", "convert", "load", "parse"), "rules"),
     "Result": "scoring.case",
     "RulegenError": "support.errors",
 }
-__all__ = ["Result", "RulegenError", "Rules", "grade", "learn", "load", "parse", "pca"]
+__all__ = ["Result", "RulegenError", "Rules", "convert", "grade", "learn", "load", "parse", "pca"]
 
 if not TYPE_CHECKING:
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from rulegen.analysis.options import DiffOptions, TestOptions
+from rulegen.interchange.options import ConvertOptions
 from rulegen.language import parser
 from rulegen.language.printer import print_book
 from rulegen.language.source import Source
@@ -23,7 +24,7 @@ from rulegen.report.options import ReportOptions
 from rulegen.scoring.options import ScoreOptions
 from rulegen.support.files import PathLike, emit, guard_output, read_text
 from rulegen.support.notes import log, note
-from rulegen.support.options import mention_call, method_taking
+from rulegen.support.options import function_taking, mention_call, method_taking
 from rulegen.targets.options import ExportOptions, SqlOptions
 from rulegen.verify.options import VerifyOptions
 
@@ -277,3 +278,14 @@ def parse(text: str, source: str = UNSAVED) -> Rules:
 def load(path: PathLike) -> Rules:
     """Read and check a rule file."""
     return parse(read_text(path), str(path))
+
+
+@function_taking(ConvertOptions)
+def convert(options: ConvertOptions) -> Rules:
+    """Read `Rules`, or a `.rules`, `.xlsx` or `.dmn` file, and give the rules that it holds.
+
+    With `output`, also write them in the format that its ending names.
+    """
+    from rulegen.interchange.convert import convert
+
+    return Rules(convert(options))

@@ -21,7 +21,7 @@ from rulegen.support.options import mentioning_flags
 COMMANDS = {
     "Learn": ("learn", "pca", "grade"),
     "Decide": ("eval", "ask", "score"),
-    "Edit": ("check", "test", "fmt", "diff", "measure", "report"),
+    "Edit": ("check", "test", "fmt", "diff", "measure", "report", "convert"),
     "Ship": ("compile", "verify"),
 }
 # With no default for `--help`, typer would load its validator just to read that (see decide.py).

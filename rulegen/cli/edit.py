@@ -10,6 +10,7 @@ import rulegen
 from rulegen.analysis.options import DiffOptions, TestOptions
 from rulegen.cli.options import Json, RulesFile, RulesFiles, taking
 from rulegen.cli.output import exit_unless, print_json, show
+from rulegen.interchange.options import ConvertOptions
 from rulegen.metrics.options import MeasureOptions
 from rulegen.report.options import ReportOptions
 from rulegen.support.errors import RulegenError
@@ -134,3 +135,12 @@ def report(file: RulesFile, **options: Any) -> None:
     Example: rulegen report examples/weather.rules examples/weather.csv -o weather.html
     """
     rulegen.load(file).report(**options)
+
+
+@taking(ConvertOptions, required="output")
+def convert(**options: Any) -> None:
+    """Convert between a rule file, a workbook and DMN, by the endings .rules, .xlsx and .dmn.
+
+    Example: rulegen convert examples/credit.rules -o credit.xlsx
+    """
+    rulegen.convert(**options)

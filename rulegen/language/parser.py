@@ -62,7 +62,11 @@ def parse(text: str, source: str = UNSAVED) -> RuleBook:
 
 def load(text: str, source: str) -> RuleBook:
     """Parse a user's file, and tell them of anything doubtful in it."""
-    book = parse(text, source)
+    return with_doubts_noted(parse(text, source))
+
+
+def with_doubts_noted(book: RuleBook) -> RuleBook:
+    """Tell the user of anything doubtful in a book, and give it back."""
     for message, help, place, _ in book.doubts:
         note("doubtful number", f"{place}: {message}; {help}", place=place)
     return book

@@ -1,0 +1,1 @@
+"""Converts rule files to and from decision tables in other formats."""
