@@ -6,19 +6,27 @@ from typing import NamedTuple
 import numpy as np
 
 from rulegen.learning.data.encoding import subset
-from rulegen.learning.data.examples import Examples, Learned
+from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts
 from rulegen.learning.data.sampling import as_evidence
 from rulegen.learning.data.target import commonest_first, costs_of
-from rulegen.learning.run import learn_before_else, run_learner
+from rulegen.learning.run import learn_before_else, run_amount_learner, run_learner, settings_of
 from rulegen.learning.task import Task
-from rulegen.learning.writing.rules import label_of, new_rules, with_rules, written_else
+from rulegen.learning.writing.rules import (
+    amount_rules,
+    label_of,
+    new_rules,
+    outcome,
+    with_rules,
+    written_else,
+)
 from rulegen.metrics.decision import Metrics
-from rulegen.metrics.figures.by_rule import evidence_of
-from rulegen.model.columns import Indices
+from rulegen.metrics.figures.by_rule import evidence_of, tidy
+from rulegen.model.columns import Indices, Numbers
 from rulegen.model.edit import insert
+from rulegen.model.expressions import Constant
 from rulegen.model.fingerprint import with_evidence
 from rulegen.model.statements import Rule
-from rulegen.model.types import listed
+from rulegen.model.types import NUMBER, listed
 
 _FIT_EVERY_ROW = ("id3", "prism")  # These never ask how much evidence a row gives.
 
@@ -28,42 +36,76 @@ class Fit(NamedTuple):
 
     metrics: Metrics
     examples: Examples
-    learned: Learned
+    learned: Learned | LearnedAmounts
     copies: int  # the rows that were merged into others
 
 
 def fit(task: Task, rows: Indices) -> Fit:
+    """Learn from these rows, and count the evidence for the rules as they are written."""
     examples = subset(task.examples, rows)
+    if examples.amounts is None:
+        return _fit_classes(task, rows, examples)
+    return _fit_amount(task, rows, examples, examples.amounts)
+
+
+def _fit_classes(task: Task, rows: Indices, examples: Examples) -> Fit:
     costs = costs_of(examples, task.options, listed(*task.examples.classes))
-    examples = replace(examples, costs=costs)
-    kept = sum(rule.condition is not None for rule in task.decision.rules)
-    if kept:
-        left = np.flatnonzero(task.evaluate(task.book, rows).fired(task.decision.name) >= kept)
-        examples = subset(examples, left) if len(left) else replace(examples, attributes=())
-    given = len(examples.labels)
-    if task.options.method not in _FIT_EVERY_ROW:
-        examples = as_evidence(examples)
-    examples = commonest_first(examples)
+    left = _undecided(task, rows, replace(examples, costs=costs))
+    examples = commonest_first(left if task.method in _FIT_EVERY_ROW else as_evidence(left))
     if last := written_else(task.decision):
-        learned = learn_before_else(examples, task.options, label_of(last))
+        learned = learn_before_else(examples, task.method, settings_of(task), label_of(last))
     else:
-        learned = run_learner(examples, task.options, task.options.max_rules)
+        learned = run_learner(examples, task.method, settings_of(task))
+    default = outcome(task.decision, examples.classes[learned.default])
+    metrics = _counted(task, rows, new_rules(learned, examples, task.decision), default)
+    return Fit(metrics, examples, learned, len(left.labels) - len(examples.labels))
 
-    def counted(rules: list[Rule]) -> Metrics:
-        decision = with_rules(task.decision, rules, examples.classes[learned.default])
-        return task.metrics(insert(task.book, decision), rows)
 
-    rules = new_rules(learned, examples, task.decision)
-    metrics = counted(rules)
-    # A rule that decides no row has no evidence, and may be one that can never fire.
-    used = {group.rule for group in metrics.counts.groups}
-    if len(alive := [rule for at, rule in enumerate(rules, kept) if at in used]) < len(rules):
-        metrics = counted(alive)
-    evidence = evidence_of(metrics.counts, metrics.decision)
-    book = with_evidence(metrics.book, metrics.decision, evidence, task.source)
-    return Fit(
-        replace(metrics, book=book, decision=task.decision_in(book)),
-        examples,
-        learned,
-        given - len(examples.labels),
-    )
+def _fit_amount(task: Task, rows: Indices, examples: Examples, amounts: Numbers) -> Fit:
+    examples = replace(examples, floor=0.0 if amounts.min() >= 0 else -np.inf)
+    left = (_remainder if task.decision.collects else _undecided)(task, rows, examples)
+    examples = as_evidence(left)
+    learned = run_amount_learner(examples, task.method, settings_of(task))
+    default = Constant(learned.default, NUMBER)
+    metrics = _counted(task, rows, amount_rules(learned, examples), default)
+    return Fit(metrics, examples, learned, len(left.labels) - len(examples.labels))
+
+
+def _undecided(task: Task, rows: Indices, examples: Examples) -> Examples:
+    """Keep the examples that the file's own rules leave. If they leave none, keep no attribute."""
+    kept = sum(rule.condition is not None for rule in task.decision.rules)
+    if not kept:
+        return examples
+    left = np.flatnonzero(task.evaluate(task.book, rows).fired(task.decision.name) >= kept)
+    return subset(examples, left) if len(left) else replace(examples, attributes=())
+
+
+def _remainder(task: Task, rows: Indices, examples: Examples) -> Examples:
+    """Take off each amount what the file's own rules add, and drop the rows that get no total."""
+    if not task.decision.rules:
+        return examples
+    added = np.asarray(task.evaluate(task.book, rows).outcomes(task.decision.name))
+    known = np.flatnonzero(np.isfinite(added))
+    if not len(known):
+        return replace(examples, attributes=())
+    floor = examples.floor - float(added[known].min())
+    return subset(replace(examples, amounts=examples.targets - added, floor=floor), known)
+
+
+def _counted(task: Task, rows: Indices, rules: list[Rule], default: Constant) -> Metrics:
+    """Write the rules into the task's book, each with its evidence on these rows."""
+
+    def measured(rules: list[Rule]) -> Metrics:
+        return task.metrics(insert(task.book, with_rules(task.decision, rules, default)), rows)
+
+    metrics = measured(rules)
+    if not task.decision.collects:
+        # A rule that decides no row has no evidence, and may be one that can never fire.
+        kept = sum(rule.condition is not None for rule in task.decision.rules)
+        used = {group.rule for group in metrics.counts.groups}
+        if len(alive := [rule for at, rule in enumerate(rules, kept) if at in used]) < len(rules):
+            metrics = measured(alive)
+    evidence = evidence_of(metrics.counts, metrics.decision, task.decision.type == NUMBER)
+    cases = tidy(metrics.cases) if task.decision.collects else None
+    book = with_evidence(metrics.book, metrics.decision, evidence, task.source, cases=cases)
+    return replace(metrics, book=book, decision=task.decision_in(book))

@@ -10,8 +10,9 @@ import numpy as np
 from rulegen.learning.fit import Fit, fit
 from rulegen.learning.folds import CrossValidation, cross_validate
 from rulegen.learning.options import LearnOptions
+from rulegen.learning.preparation.prepare import prepare
 from rulegen.learning.provenance import inherited, learned_digest, protect_edits
-from rulegen.learning.task import Task, prepare
+from rulegen.learning.task import Task
 from rulegen.metrics.decision import Metrics
 from rulegen.model.book import RuleBook
 from rulegen.model.edit import insert
@@ -69,7 +70,7 @@ def learn(start: RuleBook, options: LearnOptions) -> Learning:
 def _header(task: Task, start: RuleBook, rows: int) -> tuple[str, ...]:
     """Say where the rules came from. A file keeps its header, unless that is now untrue."""
     is_ranked = task.options.rank and len(task.examples.classes) == 2
-    method = task.options.method + " --rank" * is_ranked
+    method = task.method + " --rank" * is_ranked
     line = f"# Learned from {visible(task.source)} ({counted(rows, 'row')}) with {method}."
     if not start.statements and not start.header:
         return (line,)

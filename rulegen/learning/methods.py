@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from rulegen.learning.data.examples import Examples, Learned, LearnerSettings
+from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts, LearnerSettings
 from rulegen.learning.id3.learner import learn_id3
 from rulegen.learning.prism.learner import learn_prism
 from rulegen.learning.rule_list.learner import learn_rule_list
+from rulegen.learning.segments.learner import learn_segments
 from rulegen.learning.tree.learner import learn_tree
 
 # A learner is given at least two classes, and at least one attribute that varies.
@@ -14,4 +15,10 @@ LEARNERS: dict[str, Callable[[Examples, LearnerSettings], Learned]] = {
     "tree": learn_tree,
     "id3": learn_id3,
     "prism": learn_prism,
+}
+
+# A learner of amounts is given amounts that vary, and at least one attribute that does.
+AMOUNT_LEARNERS: dict[str, Callable[[Examples, LearnerSettings], LearnedAmounts]] = {
+    "rules": learn_segments,
+    "tree": learn_segments,
 }

@@ -36,6 +36,7 @@ def _costs(typed: list[str]) -> dict[str, float]:
 
 
 _TARGET = Flag("The column to decide; by default the last.", "COL", str)
+_METHOD = Flag("How to learn; by default rules for classes, and points for an amount.")
 _COST = _steering("Missing CLASS costs K times as much.", "CLASS=K", list[str])._replace(
     parse=_costs
 )
@@ -45,7 +46,7 @@ _COST = _steering("Missing CLASS costs K times as much.", "CLASS=K", list[str]).
 class Steering:
     """Says what kind of rules to learn. These are also the parameters of the estimator."""
 
-    method: Annotated[Method, Flag("How to learn.")] = "rules"
+    method: Annotated[Method | None, _METHOD] = None
     rank: Annotated[bool, _steering("Separate rates, for sorting by the score.")] = False
     max_rules: Annotated[int | None, _steering("Learn at most N rules, besides else.", "N")] = None
     max_conditions: Annotated[int | None, _steering("Put at most N conditions in a rule.", "N")] = (
@@ -58,6 +59,9 @@ class Steering:
     ] = None
     categorical: Annotated[
         Names, _steering("This holds categories. Repeatable.", "COL", list[str])
+    ] = ()
+    numeric: Annotated[
+        Names, _steering("This holds amounts, however few. Repeatable.", "COL", list[str])
     ] = ()
     rising: Annotated[Names, _constraint("The outcome never falls as this rises. Repeatable.")] = ()
     falling: Annotated[Names, _constraint("The outcome never rises as this does. Repeatable.")] = ()
@@ -80,10 +84,10 @@ class LearnOptions(Steering, FitOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.method not in get_args(Method):
+        if self.method not in (None, *get_args(Method)):
             methods = ", ".join(get_args(Method))
             raise RulegenError(f"there is no method `{self.method}`", help=f"use one of {methods}")
-        if self.rank and self.method != "rules":
+        if self.rank and self.method not in (None, "rules"):
             message = f"{mention('rank')} does not go with {mention('method', self.method)}"
             raise RulegenError(message, f"leave out {mention('method')}")
         for name in ("rising", "falling", "min_cases"):
@@ -110,7 +114,7 @@ class LearnOptions(Steering, FitOptions):
         if not isinstance(self.target, str | int | None):
             raise RulegenError(
                 f"the target is a column's name, not a `{type(self.target).__name__}`",
-                help="put the classes in the table, and give the name of their column",
+                help="put its values in the table, and give the name of their column",
             )
 
     @property

@@ -5,28 +5,54 @@ import numpy as np
 from rulegen.learning.data.conditions import Coverage, opposites
 from rulegen.learning.data.encoding import is_constant
 from rulegen.learning.data.entropy import majority
-from rulegen.learning.data.examples import ClassRule, Examples, Learned, LearnerSettings
-from rulegen.learning.methods import LEARNERS
-from rulegen.learning.options import LearnOptions
+from rulegen.learning.data.examples import (
+    ClassRule,
+    Examples,
+    Learned,
+    LearnedAmounts,
+    LearnerSettings,
+)
+from rulegen.learning.data.means import rounded_means
+from rulegen.learning.methods import AMOUNT_LEARNERS, LEARNERS
+from rulegen.learning.options import Method
+from rulegen.learning.task import Task
 
 
-def run_learner(examples: Examples, options: LearnOptions, most: int | None) -> Learned:
-    """Learn up to `most` rules by the chosen method, if there is anything to learn."""
+def settings_of(task: Task) -> LearnerSettings:
+    """Gather the options that a learner itself reads."""
+    options = task.options
+    return LearnerSettings(
+        options.max_rules, options.max_conditions, options.explain, options.rank, options.balance
+    )
+
+
+def run_learner(examples: Examples, method: Method, settings: LearnerSettings) -> Learned:
+    """Learn rules for classes by the chosen method, if there is anything to learn."""
     if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
         return Learned((), int(majority(examples.class_totals)))
-    settings = LearnerSettings(
-        most, options.max_conditions, options.explain, options.rank, options.balance
-    )
-    return LEARNERS[options.method](examples, settings)
+    return LEARNERS[method](examples, settings)
 
 
-def learn_before_else(examples: Examples, options: LearnOptions, outcome: str | None) -> Learned:
+def run_amount_learner(
+    examples: Examples, method: Method, settings: LearnerSettings
+) -> LearnedAmounts:
+    """Learn rules for an amount by the chosen method, if there is anything to learn."""
+    assert examples.amounts is not None
+    if not np.ptp(examples.amounts) or all(map(is_constant, examples.attributes)):
+        (mean,) = rounded_means(examples, np.zeros_like(examples.labels), 1)
+        return LearnedAmounts((), mean)
+    return AMOUNT_LEARNERS[method](examples, settings)
+
+
+def learn_before_else(
+    examples: Examples, method: Method, settings: LearnerSettings, outcome: str | None
+) -> Learned:
     """Learn rules to go before an `else` that is already written and gives `outcome`."""
-    most = options.max_rules
-    learned = _without_default(run_learner(examples, options, most), examples, outcome)
+    most = settings.max_rules
+    learned = _without_default(run_learner(examples, method, settings), examples, outcome)
     if most is not None and len(learned.rules) > most:
-        room = max(1, 2 * most - len(learned.rules))
-        learned = _without_default(run_learner(examples, options, room), examples, outcome)
+        settings = settings._replace(max_rules=max(1, 2 * most - len(learned.rules)))
+        learned = _without_default(run_learner(examples, method, settings), examples, outcome)
     return learned._replace(rules=learned.rules[:most])
 
 

@@ -144,7 +144,7 @@ class Evidence(NamedTuple):
 
 
 class Firings(NamedTuple):
-    """Counts the cases that a rule of a `sum` or `all` fired on, as in `[44 cases]`."""
+    """Counts the cases of a rule that is not right or wrong by itself, as in `[44 cases]`."""
 
     total: float
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rulegen.learning.data.examples import Learned
 from rulegen.learning.fit import Fit
 from rulegen.learning.folds import CrossValidation
 from rulegen.learning.task import Task
@@ -61,11 +62,6 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
     """Say why there are no rules, or none for some class, and what to try."""
     metrics, examples, learned, copies = final
     name, options, classes = task.decision.name, task.options, len(task.examples.classes)
-    last = written_else(metrics.decision)
-    assert last is not None
-    default = examples.classes[learned.default]
-    given = set(map(label_of, metrics.decision.rules))
-    absent = [label for label in examples.classes if label not in given]
     kept = [rule for rule in task.decision.rules if rule.condition is not None]
     if kept and examples.attributes and not learned.rules:
         again = f"; {mention('relearn', True)} replaces the learned ones" * any(
@@ -81,16 +77,33 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
             f"{classes}; rank by a column that says whether a row has the class you want",
         )
     if classes == 1:
-        yield Note(
-            "no rules", f"`{name}` is `{default}` in every row, so there is nothing to learn"
-        )
+        only = "the same" if examples.amounts is not None else f"`{examples.classes[0]}`"
+        yield Note("no rules", f"`{name}` is {only} in every row, so there is nothing to learn")
     elif not task.examples.attributes:
         yield Note("no rules", "no column is left for rules to test")
     elif not examples.attributes:
         yield Note(
             "no rules", "the rules that are there decide every row, so there is nothing to add"
         )
-    elif not learned.rules and default != label_of(last):
+    elif isinstance(learned, Learned):
+        yield from _class_notes(task, final, learned)
+    if copies > _MANY_COPIES * metrics.rows:
+        yield Note(
+            "copied rows",
+            f"{counted(copies, 'row')} only repeat others, so they add weight but no evidence",
+        )
+    yield from leak_notes(metrics)
+
+
+def _class_notes(task: Task, final: Fit, learned: Learned) -> Iterator[Note]:
+    """Say if the written `else` gives the wrong class, or if no rule gives some class."""
+    options, classes, decision = task.options, len(task.examples.classes), final.metrics.decision
+    last = written_else(decision)
+    assert last is not None
+    default = final.examples.classes[learned.default]
+    given = set(map(label_of, decision.rules))
+    absent = [label for label in final.examples.classes if label not in given]
+    if not learned.rules and default != label_of(last):
         yield Note(
             "no rules",
             f"no rule was added, but most rows that reach `else` are `{default}`: "
@@ -105,9 +118,3 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
             f"{'that' if len(absent) == 1 else 'one of those'} is clearly the commonest class; "
             f"try {' or '.join(remedies)}",
         )
-    if copies > _MANY_COPIES * metrics.rows:
-        yield Note(
-            "copied rows",
-            f"{counted(copies, 'row')} only repeat others, so they add weight but no evidence",
-        )
-    yield from leak_notes(metrics)

@@ -4,3 +4,4 @@ MAX_RULE_FILE_CHARACTERS = 20_000_000
 MAX_NESTING = 50
 MAX_CLASSES = 1_000
 MAX_REASONS = 20  # for each sum
+MAX_AMOUNT = 1e100  # Sums of weighted squares of amounts must not overflow.

@@ -98,8 +98,7 @@ def test_a_bad_weight_is_refused_with_its_row(weight):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (ROWS * 0.37, "looks like a measurement"),
-        (ROWS**2 % 97, "looks like a measurement"),
+        (np.datetime64("2020-01-01") + ROWS**2 % 97, "looks like a measurement"),
         (ROWS, "looks like an id"),
         ([f"c{row}" for row in ROWS], "looks like an id"),
     ],

@@ -171,11 +171,12 @@ def _refuse_separator(source: Source, node: Node, text: str) -> None:
 
 def _evidence(checker: Checker, node: Node, heading: Decision) -> Evidence | Firings:
     first, word, *rest = parts_of(node)[1:-1]
-    if heading.collects:
-        if rest or str(word).lower() not in ("case", "cases"):
-            message = f"a rule of `{heading.policy}` is not right or wrong by itself"
-            raise checker.source.error(node, message, "its evidence is written `[44 cases]`")
+    counts_cases = not rest and str(word).lower() in ("case", "cases")
+    if counts_cases and (heading.collects or heading.type == NUMBER):
         return Firings(checker.number(first))
+    if heading.collects:
+        message = f"a rule of `{heading.policy}` is not right or wrong by itself"
+        raise checker.source.error(node, message, "its evidence is written `[44 cases]`")
     expect_word(checker, word, "of" if rest else "", word, "evidence is written `[41 of 44]`")
     evidence = Evidence(checker.number(first), checker.number(rest[0]))
     if evidence.right > evidence.total:

@@ -12,7 +12,7 @@ from rulegen.model.columns import Column, Texts
 from rulegen.model.expressions import Name
 from rulegen.model.reading import Reading
 from rulegen.model.statements import Input
-from rulegen.model.types import TEXT, Type, listed
+from rulegen.model.types import NUMBER, TEXT, Type, listed
 from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
 from rulegen.support.options import mention
@@ -25,7 +25,11 @@ _LEFT_OUT = "column left out"
 
 
 def usable_columns(
-    table: Table, names: list[str], book: RuleBook, categorical: Collection[str]
+    table: Table,
+    names: list[str],
+    book: RuleBook,
+    categorical: Collection[str],
+    numeric: Collection[str],
 ) -> list[tuple[Attribute, Column]]:
     """Read the columns that are worth testing, and give a note for each of the others.
 
@@ -36,7 +40,9 @@ def usable_columns(
     for column in names:
         declared = book.definition(column)
         insisted = column in categorical
-        may_leave_out = not insisted and len(names) > 1
+        if declared is None and column in numeric:
+            declared = Input(column, NUMBER)
+        may_leave_out = not insisted and column not in numeric and len(names) > 1
         if declared is not None and not isinstance(declared, Input):
             note(
                 _LEFT_OUT,

@@ -1,10 +1,11 @@
 """Encodes a table's typed columns as the attributes that learners work on."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
-from rulegen.learning.data.examples import Attribute, Categorical, Examples, Ordered, cells_of, take
+from rulegen.learning.data.examples import Attribute, Categorical, Examples, Ordered, cells_of
 from rulegen.model.columns import Column, Indices, Texts
 from rulegen.model.expressions import Call, Name
 from rulegen.model.types import DATE_TIME, DAY_SECONDS, NUMBER, TEXT, Type, listed
@@ -61,14 +62,14 @@ def subset(examples: Examples, rows: Indices) -> Examples:
     """Select some rows, in order, and keep only the classes and categories that they hold."""
     if len(rows) == len(examples.labels):
         return examples
-    present, labels = np.unique(examples.labels[rows], return_inverse=True)
-    return Examples(
-        tuple(_drop_unused_levels(take(attribute, rows)) for attribute in examples.attributes),
-        labels,
-        tuple(examples.classes[label] for label in present),
-        examples.weights[rows],
-        examples.costs[present],
-        examples.is_tally,
+    taken = examples.take(rows)
+    present, labels = np.unique(taken.labels, return_inverse=True)
+    return replace(
+        taken,
+        attributes=tuple(map(_drop_unused_levels, taken.attributes)),
+        labels=labels,
+        classes=tuple(examples.classes[label] for label in present),
+        costs=examples.costs[present],
     )
 
 

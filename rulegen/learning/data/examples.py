@@ -57,6 +57,9 @@ class Examples:
 
     A row stands for `weights` cases (above 0), and getting one wrong costs `costs[label]`.
     Only in a tally does a heavier row also give more evidence.
+
+    If the target is an amount, the classes are its quantiles, by which rows are sampled and folded.
+    Rules for it may give no case less than `floor`.
     """
 
     attributes: tuple[Attribute, ...]
@@ -65,6 +68,23 @@ class Examples:
     weights: Numbers
     costs: Numbers
     is_tally: bool = False
+    amounts: Numbers | None = None
+    floor: float = float("-inf")
+
+    @property
+    def targets(self) -> Numbers | Indices:
+        """Each row's amount, or else its class."""
+        return self.labels if self.amounts is None else self.amounts
+
+    def take(self, rows: Indices) -> "Examples":
+        """Select some rows, in order, and keep every class and category."""
+        return replace(
+            self,
+            attributes=tuple(take(attribute, rows) for attribute in self.attributes),
+            labels=self.labels[rows],
+            weights=self.weights[rows],
+            amounts=None if self.amounts is None else self.amounts[rows],
+        )
 
     @cached_property
     def cost_weights(self) -> Numbers:
@@ -124,4 +144,20 @@ class Learned(NamedTuple):
     rules: tuple[ClassRule, ...]
     default: int
     explanation: tuple[str, ...] = ()  # the lines that `explain` shows
+    notes: tuple[Note, ...] = ()
+
+
+class AmountRule(NamedTuple):
+    """A rule before it is written: a row that passes all the conditions gets the `amount`."""
+
+    conditions: tuple[Selector, ...]
+    amount: float
+
+
+class LearnedAmounts(NamedTuple):
+    """The result of a learner of amounts. `default` is its `else`, or the base of a sum."""
+
+    rules: tuple[AmountRule, ...]
+    default: float
+    explanation: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()

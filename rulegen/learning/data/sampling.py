@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rulegen.learning.data.encoding import subset
-from rulegen.learning.data.examples import Examples, cells_of, subject_of, take
+from rulegen.learning.data.examples import Examples, cells_of, subject_of
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.expressions import Call
 from rulegen.tables.near_copies import differing_columns
@@ -24,7 +24,7 @@ _STEADY_CLASS = 0.02  # Near-copies are merged only up to this `class_mixing`.
 
 def shuffled(examples: Examples) -> Indices:
     """Put the rows in a random order that is the same however the table was sorted."""
-    columns = (*_columns(examples), examples.labels, _relative(examples.weights))
+    columns = (*_columns(examples), examples.targets, _relative(examples.weights))
     return np.random.default_rng(0).permutation(row_keys(columns, len(examples.labels)).argsort())
 
 
@@ -45,7 +45,7 @@ def cases_of(examples: Examples, repeats: int | None, by_class: bool = False) ->
     """Give each row a key that only its copies share. With `by_class`, they share its class too."""
     rows = len(examples.labels)
     keys = row_keys(_columns(examples), rows)
-    with_class = row_keys([keys >> 32, keys & 0xFFFFFFFF, examples.labels], rows)
+    with_class = row_keys([keys >> 32, keys & 0xFFFFFFFF, examples.targets], rows)
     if repeats is None:
         return with_class if by_class else keys
     return with_class + case_numbers(with_class, repeats, examples.weights)
@@ -89,8 +89,7 @@ def draw_sample(examples: Examples, order: Indices, most: int) -> Examples:
         order, weights = order[kept], weights[kept] / probabilities[kept]
     weights = weights / weights.max()
     weights *= weights.sum() / (weights**2).sum()  # Kish's effective number of rows
-    attributes = tuple(take(attribute, order) for attribute in examples.attributes)
-    return replace(examples, attributes=attributes, labels=examples.labels[order], weights=weights)
+    return replace(examples.take(order), weights=weights)
 
 
 def _is_tally(examples: Examples) -> bool:

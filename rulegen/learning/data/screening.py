@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
 from rulegen.learning.data.bins import bin_attributes
-from rulegen.learning.data.examples import Attribute, Categorical, ClassRule, Examples, Learned
+from rulegen.learning.data.examples import Attribute, Categorical, Examples, Learned, LearnedAmounts
 from rulegen.model.columns import Indices, Numbers
 from rulegen.support.notes import Note
 
@@ -14,17 +15,21 @@ MOST_ATTRIBUTES = 100
 MANY_CATEGORIES = 40  # An attribute with more values has to pass a significance test.
 
 
-def with_screened_attributes(learn: Callable[[Examples], Learned], examples: Examples) -> Learned:
+_Learned = TypeVar("_Learned", Learned, LearnedAmounts)
+
+
+def with_screened_attributes(learn: Callable[[Examples], _Learned], examples: Examples) -> _Learned:
     """Learn from only the attributes that depend most on the class, if the table is very wide."""
     if len(examples.attributes) <= MOST_ATTRIBUTES:
         return learn(examples)
     columns = (bin_attributes([attribute], 8).codes[0] for attribute in examples.attributes)
     scores = [_dependence(*_counts(c.astype(np.intp), examples.labels)) for c in columns]
     kept = sorted(np.argsort(np.negative(scores), kind="stable")[:MOST_ATTRIBUTES].tolist())
-    learned = learn(replace(examples, attributes=tuple(examples.attributes[a] for a in kept)))
+    attributes = tuple(examples.attributes[a] for a in kept)
+    learned: _Learned = learn(replace(examples, attributes=attributes))
     rules = tuple(
-        ClassRule(tuple(c._replace(attribute=kept[c.attribute]) for c in conditions), label)
-        for conditions, label in learned.rules
+        r._replace(conditions=tuple(c._replace(attribute=kept[c.attribute]) for c in r.conditions))
+        for r in learned.rules
     )
     said = f"of {len(scores):,} columns, only the {len(kept)} most telling on their own were tried"
     return learned._replace(rules=rules, notes=(*learned.notes, Note("columns screened", said)))

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rulegen.learning.data.examples import Examples, Learned
+from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts
 from rulegen.learning.writing.phrasing import Phrasing
-from rulegen.model.expressions import Constant
+from rulegen.model.expressions import TRUE, Constant
 from rulegen.model.statements import LEARNED_LABEL, Decision, Rule
-from rulegen.model.types import BOOLEAN
+from rulegen.model.types import BOOLEAN, NUMBER
 
 
 def outcome(decision: Decision, label: str) -> Constant:
@@ -34,14 +34,25 @@ def new_rules(learned: Learned, examples: Examples, decision: Decision) -> list[
     ]
 
 
-def with_rules(decision: Decision, rules: Sequence[Rule], default: str) -> Decision:
-    """Add rules after the decision's own and before its `else`, with the next free labels."""
+def amount_rules(learned: LearnedAmounts, examples: Examples) -> list[Rule]:
+    phrasing = Phrasing(examples)
+    return [Rule(phrasing.all_of(r.conditions), Constant(r.amount, NUMBER)) for r in learned.rules]
+
+
+def with_rules(decision: Decision, rules: Sequence[Rule], default: Constant) -> Decision:
+    """Add rules after the decision's own, with the next free labels.
+
+    `default` is the base of a sum, and otherwise the `else`, unless one is already written.
+    """
     kept = [rule for rule in decision.rules if rule.condition is not None]
     taken = (LEARNED_LABEL.fullmatch(rule.label or "") for rule in kept)
-    first = max((int(label[1]) for label in taken if label), default=0) + 1
+    first = max((int(label[1]) for label in taken if label), default=-decision.collects) + 1
+    if decision.collects:
+        rules, last = [Rule(TRUE, default, is_always=True), *rules], []
+    else:
+        last = [written_else(decision) or Rule(None, default)]
     labelled = (replace(rule, label=f"r{number}") for number, rule in enumerate(rules, first))
-    last = written_else(decision) or Rule(None, outcome(decision, default))
-    return replace(decision, rules=(*kept, *labelled, last))
+    return replace(decision, rules=(*kept, *labelled, *last))
 
 
 def without_learned(decision: Decision) -> Decision:

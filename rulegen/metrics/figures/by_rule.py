@@ -35,13 +35,20 @@ class RuleMetrics(NamedTuple):
         return self.coverage - self.expected
 
 
-def evidence_of(counts: Counts, decision: Decision) -> list[Evidence | Firings]:
-    """Count each rule's `[right of total]` from the labelled cases, or `[N cases]` from all."""
+def evidence_of(
+    counts: Counts, decision: Decision, is_estimate: bool = False
+) -> list[Evidence | Firings]:
+    """Count each rule's `[right of total]` from the labelled cases, or `[N cases]` from all.
+
+    A rule whose number `is_estimate`, as a mean is, is not right or wrong, so it gets `[N cases]`.
+    """
     if decision.collects:
         fired = summed((group.rule, weight) for group, weight in counts.fired.items())
         return [Firings(tidy(fired.get(at, 0.0))) for at in range(len(decision.rules))]
     groups = counts.labelled().groups.items()
     total = summed((group.rule, tally.weight) for group, tally in groups)
+    if is_estimate or any(isinstance(rule.evidence, Firings) for rule in decision.rules):
+        return [Firings(tidy(total.get(at, 0.0))) for at in range(len(decision.rules))]
     right = summed((group.rule, tally.weight) for group, tally in groups if group.is_right)
     return [
         Evidence(tidy(right.get(at, 0.0)), tidy(total.get(at, 0.0)))

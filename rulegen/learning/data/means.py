@@ -1,0 +1,42 @@
+"""Gives groups of rows their mean amounts, rounded to read well without biasing the total."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from rulegen.learning.data.examples import Examples
+from rulegen.model.columns import Indices
+from rulegen.support.rounding import round_within, without_rounding_error
+
+_OF_MEAN = 0.005  # Rounding moves a mean by at most this share of it,
+_OF_SPREAD = 0.05  # and by at most this share of the standard deviation within its group.
+_OF_TOTAL = 0.001  # It moves the total by at most this share of the amounts' absolute sum.
+
+
+def rounded_means(examples: Examples, groups: Indices, count: int) -> list[float]:
+    """Give the mean of each of `count` groups in the fewest digits that stay close to it.
+
+    The heaviest groups are rounded last, and offset the error that the others have left.
+    """
+    amounts, weights = examples.amounts, examples.weights / examples.weights.max()
+    assert amounts is not None
+    sizes = np.maximum(np.bincount(groups, weights, count), 1e-300)
+    means = np.bincount(groups, weights * amounts, count) / sizes
+    unit = float(np.abs(amounts).max()) or 1.0  # keeps the squares of tiny amounts from vanishing
+    squares = np.bincount(groups, weights * ((amounts - means[groups]) / unit) ** 2, count)
+    leeways = np.minimum(_OF_MEAN * np.abs(means), _OF_SPREAD * unit * np.sqrt(squares / sizes))
+    rounded, bias, most = [0.0] * count, 0.0, _OF_TOTAL * float(weights @ np.abs(amounts))
+    for group in np.argsort(sizes.astype(np.float32), kind="stable").tolist():
+        mean, size, leeway = float(means[group]), float(sizes[group]), float(leeways[group])
+        low, high = max(-leeway, (-most - bias) / size), min(leeway, (most - bias) / size)
+        rounded[group] = max(_roundest(mean, mean + low, mean + high), examples.floor)
+        bias += (rounded[group] - mean) * size
+    return rounded
+
+
+def _roundest(near: float, low: float, high: float) -> float:
+    """Find the number from `low` to `high` that has the fewest digits, and is nearest."""
+    near, low, high = map(without_rounding_error, (near, low, high))
+    middle = Decimal(repr(near))
+    places = range(middle.adjusted(), middle.adjusted() - 15, -1)
+    return float(round_within(middle, low, high, places) or middle) + 0.0

@@ -1,0 +1,123 @@
+"""Gathers the attributes that rules may test: the table's columns, and what a file derives."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from rulegen.language.parser import parse
+from rulegen.language.printer import print_book
+from rulegen.learning.data.columns import usable_columns
+from rulegen.learning.data.encoding import attribute_of, is_constant, ranks_of, with_hour
+from rulegen.learning.data.examples import Attribute
+from rulegen.learning.options import LearnOptions
+from rulegen.model.book import RuleBook
+from rulegen.model.columns import Column
+from rulegen.model.edit import insert
+from rulegen.model.expressions import Name
+from rulegen.model.statements import Decision, Input
+from rulegen.model.text import name_key
+from rulegen.plan.lower import lower
+from rulegen.support.errors import RulegenError
+from rulegen.support.notes import note
+from rulegen.support.options import mention
+from rulegen.tables.names import split
+from rulegen.tables.table import Table
+from rulegen.targets.numpy.evaluate import evaluate
+
+
+class Candidates(NamedTuple):
+    """Holds the attributes, a book that declares them, and the columns of its inputs."""
+
+    attributes: tuple[Attribute, ...]
+    book: RuleBook
+    columns: dict[str, Column]
+
+
+def gather_attributes(
+    table: Table,
+    names: list[str],
+    book: RuleBook,
+    decision: Decision,
+    ignored: set[str],
+    options: LearnOptions,
+) -> Candidates:
+    """Read the columns in `names`, and work out what the book derives from the table."""
+    categorical, numeric = typed_columns(table, options)
+    usable = usable_columns(table, names, book, categorical, numeric)
+    inputs = [table.declared(_input(attribute.name, book)) for attribute, _ in usable]
+    book = _declaring(book, inputs, decision)
+    columns = {attribute.name.name: cells for attribute, cells in usable}
+    wanted = _derived_candidates(book, table, decision, ignored)
+    for needed in book.inputs_for([decision.name, *(name.name for name in wanted)]):
+        if needed.name not in columns:
+            columns[needed.name] = table.input(needed)
+            book = insert(book, table.declared(needed))
+    # On a tie the earlier attribute wins, and someone chose the derived ones on purpose.
+    attributes = tuple(
+        each
+        for attribute, cells in (*_derive(book, wanted, columns, len(table)), *usable)
+        for each in _with_ranks(attribute, cells)
+    )
+    attributes = tuple(each for attribute in attributes for each in with_hour(attribute))
+    return Candidates(attributes, book, columns)
+
+
+def typed_columns(table: Table, options: LearnOptions) -> tuple[list[str], list[str]]:
+    """List the columns that the options call categories, and those that they call numbers."""
+    categorical = table.require_all(split(options.categorical, table))
+    numeric = table.require_all(split(options.numeric, table))
+    if both := [name for name in numeric if name in categorical]:
+        message = f"`{both[0]}` is given to both {mention('categorical')} and {mention('numeric')}"
+        raise RulegenError(message, "take it out of one")
+    return categorical, numeric
+
+
+def _input(name: Name, book: RuleBook) -> Input:
+    declared = book.definition(name.name)
+    if isinstance(declared, Input):
+        return replace(declared, type=name.type)
+    return Input(name.name, name.type)
+
+
+def _declaring(book: RuleBook, inputs: list[Input], decision: Decision) -> RuleBook:
+    if not book.statements:
+        return replace(book, statements=(*inputs, decision))
+    # Expressions carry the types of their names, and a list may have grown: so read it again.
+    return parse(print_book(insert(book, *inputs, decision)))
+
+
+def _derived_candidates(
+    book: RuleBook, table: Table, decision: Decision, ignored: set[str]
+) -> list[Name]:
+    found = []
+    for name in book.derived:
+        needs = book.needed_for([name.name])
+        is_circular = any(isinstance(n, Decision) and n.name == decision.name for n in needs)
+        absent = [n.name for n in needs if isinstance(n, Input) and not table.find(n.name)]
+        if is_circular or ignored & {name_key(name.name), name_key(str(name))}:
+            continue
+        if not absent:
+            found.append(name)
+        elif name.member is None:
+            note(
+                "column left out",
+                f"left out `{name}`: it needs the column `{absent[0]}`",
+                column=name,
+            )
+    return found
+
+
+def _derive(
+    book: RuleBook, names: list[Name], columns: Mapping[str, Column], rows: int
+) -> list[tuple[Attribute, Column]]:
+    if not names:
+        return []
+    values = evaluate(lower(book, [name.name for name in names]), columns, rows).columns
+    pairs = ((attribute_of(name, values[str(name)]), values[str(name)]) for name in names)
+    return [pair for pair in pairs if not is_constant(pair[0])]
+
+
+def _with_ranks(attribute: Attribute, cells: Column) -> list[Attribute]:
+    """Offer an `ordered` list's ranges first, and its sets too, since seasons wrap around."""
+    name = attribute.name
+    return [ranks_of(name, cells), attribute] if name.type.ordered else [attribute]

@@ -1,0 +1,1 @@
+"""The `rules` method for an amount, which gives segments with their means."""
