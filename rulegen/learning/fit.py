@@ -84,7 +84,7 @@ def _remainder(task: Task, rows: Indices, examples: Examples) -> Examples:
     """Take off each amount what the file's own rules add, and drop the rows that get no total."""
     if not task.decision.rules:
         return examples
-    added = np.asarray(task.evaluate(task.book, rows).outcomes(task.decision.name))
+    added = task.estimates(task.book, rows)
     known = np.flatnonzero(np.isfinite(added))
     if not len(known):
         return replace(examples, attributes=())

@@ -20,8 +20,10 @@ from rulegen.learning.data.target import commonest_first
 from rulegen.learning.fit import fit
 from rulegen.learning.task import Task
 from rulegen.metrics.counting.counts import Counts
+from rulegen.metrics.counting.errors import sum_errors
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.accuracy import Accuracy, accuracy_of
+from rulegen.metrics.figures.regression import Regression, regression_of
 from rulegen.model.columns import Indices
 from rulegen.model.statements import reads
 from rulegen.support.errors import RulegenError
@@ -38,6 +40,7 @@ class CrossValidation:
 
     folds: tuple[Metrics, ...]
     are_unseen: bool = True
+    regression: Regression | None = None  # of an amount, over all the rows together
 
     @property
     def rows(self) -> int:
@@ -56,6 +59,10 @@ class CrossValidation:
         return fmean(areas) if areas else None
 
     @property
+    def r2(self) -> float | None:
+        return self.regression.r2 if self.regression else None
+
+    @property
     def came_back(self) -> Mapping[str, int]:
         """Count in how many folds the rules tested each attribute."""
         tested = (dict.fromkeys(name.name for name in reads(f.decision)) for f in self.folds)
@@ -67,13 +74,18 @@ def cross_validate(task: Task, rows: Indices, folds: int) -> CrossValidation:
     if (cases := int(fold_of.max()) + 1) < folds:
         found = counted(cases, "row" if cases == len(rows) else "distinct row")
         raise RulegenError(f"cannot make {folds} folds of {found}", place=task.source)
-    results = []
+    results, amounts, estimates = [], task.examples.amounts, np.empty(len(rows))
     with progress("Learning the folds") as advance:
         for fold in range(folds):
             advance(fold / folds)
             book = fit(task, rows[fold_of != fold]).metrics.book
             results.append(task.metrics(book, rows[fold_of == fold]))
-    return CrossValidation(tuple(results))
+            if amounts is not None:
+                estimates[fold_of == fold] = task.estimates(book, rows[fold_of == fold])
+    if amounts is None:
+        return CrossValidation(tuple(results))
+    errors = sum_errors(estimates, amounts[rows], fold_of, task.examples.weights[rows])
+    return CrossValidation(tuple(results), regression=errors and regression_of(errors))
 
 
 def _deal(examples: Examples, folds: int) -> Indices:

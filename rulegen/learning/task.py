@@ -12,7 +12,7 @@ from rulegen.metrics.counting.memory import count
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
-from rulegen.model.columns import Column, Indices, Mask, Texts
+from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts
 from rulegen.model.statements import Decision, Holdout
 from rulegen.model.types import BOOLEAN
 from rulegen.plan.lower import lower
@@ -43,6 +43,10 @@ class Task:
         taken = slice(None) if len(rows) == len(self.held_out) else rows
         columns = {needed.name: self.columns[needed.name][taken] for needed in plan.inputs}
         return evaluate(plan, columns, len(rows))
+
+    def estimates(self, book: RuleBook, rows: Indices) -> Numbers:
+        """Give the amounts that a book decides for some of the rows."""
+        return np.asarray(self.evaluate(book, rows).outcomes(self.decision.name))
 
     def metrics(self, book: RuleBook, rows: Indices) -> Metrics:
         decision, examples = self.decision_in(book), self.examples

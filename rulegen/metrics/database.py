@@ -4,7 +4,7 @@ What is counted is first added to the rules as `let`s, so the engine reads and c
 weights and blanks by the same SQL as everything else.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,7 @@ from rulegen.metrics.counting.counts import (
     summed,
     with_listed_labels,
 )
+from rulegen.metrics.counting.errors import Errors, sum_errors_by
 from rulegen.metrics.counting.firings import two_classes
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.options import SampleOptions
@@ -84,7 +85,8 @@ def measure_in_engine(
                 book, decision, valid, sample.label or decision.name, sample.weight
             )
             counts = with_listed_labels(counting.counts(database.rows(counting.sql)), decision)
-            found.append(Metrics(book, decision, replace(counts, invalid=invalid.rows), sample))
+            counts = replace(counts, invalid=invalid.rows, errors=counting.errors(database))
+            found.append(Metrics(book, decision, counts, sample))
     return found
 
 
@@ -145,6 +147,20 @@ class _Counting:
         counts = replace(counts, missing=totals["missing"], unlisted=totals["unlisted"])
         return self._with_firings(counts, rows) if self._decision.collects else counts
 
+    def errors(self, database: Database) -> Errors | None:
+        """Sum the errors of a number that has labels, which takes two more queries."""
+        if self._decision.type != NUMBER or self._label is None:
+            return None
+        outcome, label = self._decision.attribute, self._read(self._label, NUMBER, self._unlabelled)
+        shared = {"weight": self._weights(), "error": e.Arithmetic((outcome, label), ("-",))}
+
+        def total(terms: Sequence[e.Expression]) -> dict[int, list[float]]:
+            counted = shared | {f"term_{at}": term for at, term in enumerate(terms)}
+            rows = database.rows(self._render("sql/errors.j2", counted, terms=len(terms)))
+            return {position - 1: [float(s or 0) for s in sums] for position, *sums in rows}
+
+        return sum_errors_by(total, outcome, label)
+
     def _with_firings(self, counts: Counts, rows: Sequence[Sequence[Any]]) -> Counts:
         first, rules = _FIXED_COLUMNS + len(self._flags), len(self._conditions)
         fired = summed(
@@ -162,12 +178,21 @@ class _Counting:
 
     def _write(self) -> str:
         outcome, label, error = self._comparison()
-        weight = self._read(self._weight, NUMBER) if self._weight else e.number(1)
-        counted = {"outcome": outcome, "label": label, "weight": weight, "error": error}
+        counted = {"outcome": outcome, "label": label, "weight": self._weights(), "error": error}
         tests = [*(test for _, _, test in self._flags), *self._conditions]
         counted |= {f"flag_{at}": test for at, test in enumerate(tests)}
         amounts = self._decision.rules if self._decision.policy == "sum" else ()
         counted |= {f"amount_{at}": rule.outcome for at, rule in enumerate(amounts)}
+        return self._render(
+            "sql/counts.j2",
+            counted,
+            flags=len(tests),
+            amounts=range(len(self._flags), len(self._flags) + len(amounts)),
+            true_=self._table.dialect.booleans[True],
+        )
+
+    def _render(self, template: str, counted: Mapping[str, e.Expression], **values: Any) -> str:
+        """Fill a template whose `cases` have the rule that fired, and each counted expression."""
         lets = [Let(self._unused(name), expression) for name, expression in counted.items()]
         wanted = [self._decision.name, *(let.name for let in lets)]
         book, dialect = RuleBook((*self._statements, *lets)), self._table.dialect
@@ -178,14 +203,11 @@ class _Counting:
         columns = [
             SelectItem(name, added[let.name]) for name, let in zip(counted, lets, strict=True)
         ]
-        return render(
-            "sql/counts.j2",
-            cases=query.select(self._table.sql, [SelectItem("fired", position), *columns], keep=[]),
-            flags=len(tests),
-            amounts=range(len(self._flags), len(self._flags) + len(amounts)),
-            name=query.spell.name,
-            true_=dialect.booleans[True],
-        )
+        cases = query.select(self._table.sql, [SelectItem("fired", position), *columns], keep=[])
+        return render(template, cases=cases, name=query.spell.name, **values)
+
+    def _weights(self) -> e.Expression:
+        return self._read(self._weight, NUMBER) if self._weight else e.number(1)
 
     def _comparison(self) -> tuple[e.Expression, e.Expression, e.Expression]:
         """Express a case's outcome and label as `Group` has them, and the error of a number."""

@@ -16,6 +16,7 @@ from rulegen.metrics.figures.by_rule import (
 from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
 from rulegen.metrics.figures.ranking import Ranking, ranking_by_total, ranking_of
+from rulegen.metrics.figures.regression import Regression, regression_of
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import count_conditions
@@ -153,6 +154,24 @@ class Metrics:
     @cached_property
     def fit(self) -> Accuracy:
         return accuracy_of(self.counts, self.decision.attribute.type)
+
+    @cached_property
+    def regression(self) -> Regression | None:
+        """Judge a number that has labels as an estimate of them."""
+        return regression_of(self.counts.errors) if self.counts.errors else None
+
+    @property
+    def r2(self) -> float | None:
+        return self.regression.r2 if self.regression else None
+
+    @property
+    def mean_absolute_error(self) -> float | None:
+        return self.fit.mean_absolute_error
+
+    @property
+    def is_estimate(self) -> bool:
+        """Tell whether the outcome is a number that is meant to be near its label, not equal."""
+        return self.regression is not None and self.statement.is_estimate
 
     @cached_property
     def by_rule(self) -> tuple[RuleMetrics, ...]:

@@ -67,6 +67,14 @@ class Measurement:
         return self.metrics.auc
 
     @property
+    def r2(self) -> float | None:
+        return self.metrics.r2
+
+    @property
+    def mean_absolute_error(self) -> float | None:
+        return self.metrics.mean_absolute_error
+
+    @property
     def failures(self) -> dict[str, float]:
         """Give the accuracy of each decision that falls short of `fail_under`."""
         labelled = ((name, each) for name, each in self.decisions.items() if each.is_labelled)

@@ -202,6 +202,13 @@ class Decision(Written):
         return self.policy in ("sum", "all")
 
     @property
+    def is_estimate(self) -> bool:
+        """Tell whether it gives a number that was learned, or whose evidence only counts cases."""
+        if self.type == NUMBER and self.measured and self.measured.learned:
+            return True
+        return not self.collects and any(isinstance(r.evidence, Firings) for r in self.rules)
+
+    @property
     def stops_at_first(self) -> bool:
         return self.policy in ("first", "unique")
 

@@ -8,8 +8,9 @@ from rulegen.learning.folds import CrossValidation
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import label_of, written_else
 from rulegen.metrics.decision import Metrics
+from rulegen.model.types import NUMBER
 from rulegen.render.wording import leak_notes
-from rulegen.support.formatting import amount, counted, decimal, names_of, percent, table
+from rulegen.support.formatting import amount, counted, decimal, names_of, percent, quantity, table
 from rulegen.support.notes import Note
 from rulegen.support.options import mention
 
@@ -19,8 +20,11 @@ _MANY_COPIES = 0.2  # as a share of the rows
 
 def summary(training: Metrics, holdout: Metrics | None, folds: CrossValidation | None) -> str:
     size = f"{counted(training.rules, 'rule')} with {counted(training.conditions, 'condition')}."
-    header = ["", "rows", "accuracy", "majority baseline", "balanced accuracy", "AUC"]
-    header = header[: -1 if training.ranking is None else None]
+    if is_amount := training.decision.type == NUMBER:
+        header, line = ["", "rows", "R²", "mean absolute error", "guessing the mean"], _errors
+    else:
+        header = ["", "rows", "accuracy", "majority baseline", "balanced accuracy", "AUC"]
+        header, line = header[: -1 if training.ranking is None else None], _accuracy
     titles = (
         "training",
         "unseen, held out" if holdout and holdout.sample.is_held_out else "maybe seen, set aside",
@@ -29,12 +33,12 @@ def summary(training: Metrics, holdout: Metrics | None, folds: CrossValidation |
         else "",
     )
     pairs = [(t, m) for t, m in zip(titles, (training, holdout, folds), strict=True) if m]
-    accuracies = table(header, (_accuracy(title, m)[: len(header)] for title, m in pairs))
+    accuracies = table(header, (line(title, m)[: len(header)] for title, m in pairs))
     if any(title.startswith("maybe") for title, _ in pairs):
         accuracies += "\nWhat was already in the file may have been fitted to those rows."
     if not holdout and not folds:
         either = f"{mention('folds', 5)} or {mention('holdout', 0.2)}"
-        accuracies += f"\nFor accuracy on unseen rows, add {either}."
+        accuracies += f"\nFor {'errors' if is_amount else 'accuracy'} on unseen rows, add {either}."
     return "\n\n".join(filter(None, [size, accuracies, _attributes(training, folds)]))
 
 
@@ -42,6 +46,12 @@ def _accuracy(title: str, metrics: Metrics | CrossValidation) -> tuple[str, ...]
     fit = metrics.fit
     shares = map(percent, (fit.accuracy, fit.baseline, fit.balanced_accuracy))
     return title, amount(metrics.rows), *shares, decimal(metrics.auc, 3)
+
+
+def _errors(title: str, metrics: Metrics | CrossValidation) -> tuple[str, ...]:
+    fit = metrics.regression
+    errors = (fit.mean_absolute_error, fit.baseline_error) if fit else (None, None)
+    return title, amount(metrics.rows), decimal(metrics.r2, 3), *map(quantity, errors)
 
 
 def _attributes(training: Metrics, folds: CrossValidation | None) -> str:

@@ -12,6 +12,7 @@ from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.measure import Measurement
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision
+from rulegen.render.regression import regression_json, regression_lines
 from rulegen.render.wording import (
     NO_OUTCOME,
     NO_RULE,
@@ -141,7 +142,7 @@ def _json(figures: Metrics) -> dict[str, Any]:
         "baseline": fit.baseline,
         "balanced_accuracy": fit.balanced_accuracy,
         "auc": figures.auc,
-        "mean_absolute_error": fit.mean_absolute_error,
+        **regression_json(figures.regression),
         "total": figures.total,
         "mean": figures.mean,
         "positive": ranking.positive if ranking else None,
@@ -166,14 +167,16 @@ def _labelled(figures: Metrics, repeats_rules: bool) -> Iterator[str]:
         yield from _by_class(figures.fit)
     if repeats_rules:
         return
-    yield table(
-        ("rule", "outcome", "cases", "coverage", "precision", "lift"),
-        (
-            (*names, amount(f.cases), percent(f.coverage), percent(f.precision), decimal(f.lift))
-            for names, f in zip(_rule_names(figures.decision), figures.by_rule, strict=False)
-        ),
-        "<<",
-    )
+    columns: dict[str, Callable[[RuleMetrics], str]]
+    columns = {"cases": lambda f: amount(f.cases), "coverage": lambda f: percent(f.coverage)}
+    if figures.is_estimate:
+        columns["mean label"] = lambda f: quantity(f.mean_label)
+        columns["mean absolute error"] = lambda f: quantity(f.mean_absolute_error)
+    else:
+        columns |= {"precision": lambda f: percent(f.precision), "lift": lambda f: decimal(f.lift)}
+    named = zip(_rule_names(figures.decision), figures.by_rule, strict=False)
+    rows = ((*names, *(cell(f) for cell in columns.values())) for names, f in named)
+    yield table(("rule", "outcome", *columns), rows, "<<")
     if figures.ranking:
         yield _gains(figures.ranking)
     if figures.importance:
@@ -212,7 +215,7 @@ def _headline(figures: Metrics) -> Iterator[tuple[str, str, str]]:
             yield "no total", amount(figures.without_outcome), "left out of those"
     if collects and figures.drift is not None:
         yield "drift", percent(figures.drift), "the largest change in a rule's coverage"
-    if figures.is_labelled:
+    if figures.is_labelled and not figures.is_estimate:
         cases = amount(figures.labelled_cases)
         yield "accuracy", percent(fit.accuracy), f"{amount(fit.right)} of {cases}"
     if fit.by_class:
@@ -222,10 +225,14 @@ def _headline(figures: Metrics) -> Iterator[tuple[str, str, str]]:
         end = "low" if ranking.is_reversed else "high"
         basis = f"of a {end} total" if collects else "of the score"
         yield "AUC", decimal(ranking.auc, 3), f"{basis} for {spell_outcome(ranking.positive)}"
-    if fit.mean_absolute_error is not None:
-        yield "mean absolute error", amount(fit.mean_absolute_error), ""
+    if figures.regression:
+        yield from regression_lines(figures.regression)
     if fit.undecided:
-        yield NO_OUTCOME, amount(fit.undecided), "counted as wrong"
+        yield (
+            NO_OUTCOME,
+            amount(fit.undecided),
+            "left out" if figures.is_estimate else "counted as wrong",
+        )
 
 
 def _by_class(fit: Accuracy) -> Iterator[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from math import isfinite
 from typing import NamedTuple, TypeVar
 
+from rulegen.metrics.counting.errors import Errors
 from rulegen.model.reading import Reading
 from rulegen.model.record import unlabelled_of
 from rulegen.model.statements import Decision
@@ -66,6 +67,7 @@ class Counts:
     amounts: Mapping[int, float] = field(default_factory=dict, kw_only=True)
     totals: Mapping[tuple[float | None, Value], float] = field(default_factory=dict, kw_only=True)
     missing_by_label: Mapping[tuple[str, Value], float] = field(default_factory=dict, kw_only=True)
+    errors: Errors | None = field(default=None, kw_only=True)  # of a number; these do not add up
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(
@@ -93,7 +95,7 @@ class Counts:
     def labelled(self) -> "Counts":
         """Keep only the groups that have a label."""
         groups = {group: tally for group, tally in self.groups.items() if group.label is not None}
-        return Counts(groups, has_label_column=self.has_label_column)
+        return Counts(groups, has_label_column=self.has_label_column, errors=self.errors)
 
     def labels_by_rule(self, rules: int) -> list[dict[Value, float]]:
         """Sum the weight of each label for each of the `rules`, and lastly for no rule."""

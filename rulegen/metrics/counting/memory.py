@@ -17,6 +17,7 @@ from rulegen.metrics.counting.counts import (
     with_listed_labels,
 )
 from rulegen.metrics.counting.equality import equal_on_paper
+from rulegen.metrics.counting.errors import sum_errors
 from rulegen.metrics.counting.firings import two_classes, with_firings
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts, blanks
@@ -73,9 +74,10 @@ def count(
     outcomes = evaluation.outcomes(decision.name)
     fired = np.zeros(len(outcomes), int) if decision.collects else evaluation.fired(decision.name)
     truths = np.full(len(fired), np.nan) if labels is None else labels
-    errors = None
+    errors, sums = None, None
     if decision.type.kind == "number" and not isinstance(outcomes, Texts):
         errors = _distances(outcomes, truths) * (1.0 if weights is None else weights)
+        sums = sum_errors(outcomes, np.asarray(truths), fired, weights)
     if not decision.type.outcomes and decision.policy != "all":
         truths = np.where(blanks(truths), np.nan, _agree(outcomes, truths, decision.type))
         outcomes = np.where(blanks(outcomes), np.nan, 1.0)
@@ -95,6 +97,7 @@ def count(
         {name: weigh(rows) for name, rows in missing.items()},
         {name: weigh(rows) for name, rows in evaluation.unlisted.items()},
         has_label_column=labels is not None,
+        errors=sums,
         missing_by_label=summed(
             ((name, k), w) for name, rows in missing.items() for k, w in by_label(rows)
         ),

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, finite, ratio, summed
+from rulegen.metrics.figures.regression import regression_of
 from rulegen.model.statements import Decision, Evidence, Firings, Rule
 from rulegen.model.types import Value
 
@@ -15,6 +16,8 @@ class RuleMetrics(NamedTuple):
 
     A rule of a `sum` adds `total`, which is `mean` for each case that it fires on. Against two
     classes, it is `right` where a case has the positive one.
+
+    A rule that alone gives a number has the `mean_label` of its cases, and its error on them.
     """
 
     rule: str | None
@@ -27,6 +30,8 @@ class RuleMetrics(NamedTuple):
     confidence: float | None
     total: float | None = None
     mean: float | None = None
+    mean_label: float | None = None
+    mean_absolute_error: float | None = None
 
     @property
     def change(self) -> float | None:
@@ -47,7 +52,7 @@ def evidence_of(
         return [Firings(tidy(fired.get(at, 0.0))) for at in range(len(decision.rules))]
     groups = counts.labelled().groups.items()
     total = summed((group.rule, tally.weight) for group, tally in groups)
-    if is_estimate or any(isinstance(rule.evidence, Firings) for rule in decision.rules):
+    if is_estimate or decision.is_estimate:
         return [Firings(tidy(total.get(at, 0.0))) for at in range(len(decision.rules))]
     right = summed((group.rule, tally.weight) for group, tally in groups if group.is_right)
     return [
@@ -58,7 +63,7 @@ def evidence_of(
 
 def rule_figures(counts: Counts, decision: Decision, is_stale: bool) -> tuple[RuleMetrics, ...]:
     """Work out each rule's metrics, from counts that have a label in every group or in none."""
-    groups, whole = counts.groups.items(), counts.weight
+    groups, whole, errors = counts.groups.items(), counts.weight, counts.errors
     cases = summed((group.rule, tally.weight) for group, tally in groups)
     right = summed((group.rule, tally.weight) for group, tally in groups if group.is_right)
     labels = summed(
@@ -76,6 +81,7 @@ def rule_figures(counts: Counts, decision: Decision, is_stale: bool) -> tuple[Ru
 
     def figures(at: int, id: str | None, evidence: Evidence | Firings | None) -> RuleMetrics:
         weight, hits = cases.get(at, 0.0), right.get(at, 0.0)
+        fit = regression_of(errors, at) if errors and at in errors.by_rule else None
         return RuleMetrics(
             rule=id,
             cases=weight,
@@ -85,6 +91,8 @@ def rule_figures(counts: Counts, decision: Decision, is_stale: bool) -> tuple[Ru
             lift=ratio(hits, guessed.get(at, 0.0)),
             expected=ratio(evidence.total, written_total) if evidence else None,
             confidence=evidence.confidence if evidence else None,
+            mean_label=fit.mean_label if fit else None,
+            mean_absolute_error=fit.mean_absolute_error if fit else None,
         )
 
     found = list(map(figures, range(len(written)), decision.rule_ids, written))
