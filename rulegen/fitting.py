@@ -72,6 +72,7 @@ def pca(options: PcaOptions) -> ComponentsView[Rules]:
 
     It keeps `components` of them, or enough for a share of the `variance`, or one for each of
     `names`; with none of those, enough for 0.9. With `correlations`, `data` is their matrix.
+    With `rotate`, they are turned by varimax so that each follows a few inputs.
     """
     from rulegen.derive.pca.fit import fit_pca
     from rulegen.render.pca import ComponentsView

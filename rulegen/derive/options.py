@@ -32,6 +32,7 @@ class PcaOptions(DeriveOptions):
     ] = None
     components: Annotated[int | None, Flag("Keep this many components.", "K")] = None
     names: Annotated[Names, Flag("Name the components, largest first.", "A,B,...", str)] = ()
+    rotate: Annotated[bool, Flag("Rotate them by varimax, so that each is easier to name.")] = False
     correlations: Annotated[bool, Flag("DATA is a correlation matrix, not rows.")] = False
 
     def __post_init__(self) -> None:

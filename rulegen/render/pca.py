@@ -6,17 +6,14 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from rulegen.derive.pca.components import ComponentStatistics
-from rulegen.derive.summary import pulls
 from rulegen.model.columns import Numbers
 from rulegen.support.formatting import (
     counted,
     decimal,
     figure,
-    listing,
     paragraphs,
     percent,
     table,
-    visible,
 )
 
 WELL_HELD = 0.75
@@ -43,20 +40,29 @@ class ComponentsView(ComponentStatistics, Generic[_Rules]):
             f"{counted(kept, 'component')} kept, "
             f"with {percent(self.cumulative[kept - 1])} of the variance.",
             _eigenvalues(self),
+            _rotated(self) if self.rotated else "",
             table(["vectors", *self.components], _by_input(self, self.vectors)),
             _loadings(self),
-            _pulls(self),
+            "\n".join(self.meanings()),
         )
 
 
 def _eigenvalues(figures: ComponentStatistics) -> str:
     kept, size = len(figures.components), len(figures.eigenvalues)
-    names = [*figures.components, *(f"({number + 1})" for number in range(kept, size))]
+    own = [str(number + 1) for number in range(kept)] if figures.rotated else figures.components
+    names = [*own, *(f"({number + 1})" for number in range(kept, size))]
     columns = zip(names, figures.eigenvalues, figures.shares, figures.cumulative, strict=True)
     lines = [[name, figure(value), *map(percent, shares)] for name, value, *shares in columns]
     if size > kept + _DROPPED_SHOWN + 1:
         lines[kept + _DROPPED_SHOWN :] = [[f"{size - kept - _DROPPED_SHOWN:,} more", "", "", ""]]
     return table(["component", "eigenvalue", "share", "cumulative"], lines)
+
+
+def _rotated(figures: ComponentStatistics) -> str:
+    shares = figures.variances / figures.eigenvalues.sum()
+    columns = zip(figures.components, figures.variances, shares, shares.cumsum(), strict=True)
+    lines = [[name, figure(value), *map(percent, held)] for name, value, *held in columns]
+    return table(["rotated", "variance", "share", "cumulative"], lines)
 
 
 def _loadings(figures: ComponentStatistics) -> str:
@@ -76,12 +82,3 @@ def _by_input(figures: ComponentStatistics, matrix: Numbers) -> list[list[str]]:
         [input, *(decimal(n, 3) if figures.scaled else figure(n) for n in numbers)]
         for input, numbers in zip(figures.inputs, matrix.T, strict=True)
     ]
-
-
-def _pulls(figures: ComponentStatistics) -> str:
-    lines = []
-    for name, vector in zip(figures.components, figures.vectors, strict=True):
-        up, down = pulls(figures.inputs, vector)
-        falls = f"; falls with {listing(down)}" if down else ""
-        lines.append(visible(f"{name} rises with {listing(up)}{falls}"))
-    return "\n".join(lines)

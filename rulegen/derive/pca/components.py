@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rulegen.derive.moments import Moments
+from rulegen.derive.pca.rotation import varimax
 from rulegen.derive.rounding import round_to_scale, to_ten_digits
-from rulegen.derive.summary import matrix_of
+from rulegen.derive.summary import matrix_of, pulls
 from rulegen.model.columns import Numbers
 from rulegen.model.expressions import Name
 from rulegen.model.statements import NamedVector, Pca
+from rulegen.support.formatting import listing, visible
 
 # Figures this close, as a share of their size, differ only by rounding.
 _TIE = 1e-9
@@ -39,6 +41,14 @@ class Spectrum(NamedTuple):
         return int(np.argmax(held >= share - _TIE)) + 1
 
 
+class Components(NamedTuple):
+    """Holds the components that are kept, each with a row of `weights` and a variance."""
+
+    weights: Numbers
+    variances: Numbers
+    turn: Numbers | None = None  # This takes the unrotated loadings to the rotated ones.
+
+
 @dataclass(frozen=True, eq=False)
 class ComponentStatistics:
     """These describe a fit. Matrices have a row per kept component and a column per input."""
@@ -50,9 +60,23 @@ class ComponentStatistics:
     eigenvalues: Numbers  # These include the components that were not kept.
     shares: Numbers
     cumulative: Numbers
+    rotated: bool
+    variances: Numbers  # These are the kept components' eigenvalues, unless they were rotated.
     vectors: Numbers  # These are the weights as the rule file has them.
     loadings: Numbers
     communalities: Numbers  # Each is the share of an input's variance that the components hold.
+
+    def meanings(self) -> list[str]:
+        """Say of each component which inputs it rises and falls with, strongest first."""
+        lines, sizes = [], np.abs(self.loadings)
+        # After a rotation, an input is named only where it loads most, or is the strongest.
+        is_named = (sizes == sizes.max(axis=0)) | (sizes == sizes.max(axis=1, keepdims=True))
+        named = self.loadings * is_named if self.rotated else self.loadings
+        for name, loadings in zip(self.components, named, strict=True):
+            up, down = pulls(self.inputs, loadings)
+            falls = f"; falls with {listing(down)}" if down else ""
+            lines.append(visible(f"{name} rises with {listing(up)}{falls}"))
+        return lines
 
 
 def correlations_of(moments: Moments) -> Numbers:
@@ -77,19 +101,31 @@ def decompose(matrix: Numbers) -> Spectrum:
     return Spectrum(eigenvalues, vectors, deviations)
 
 
+def first_components(spectrum: Spectrum, count: int, rotate: bool) -> Components:
+    """Keep the first components. Rotated ones stay uncorrelated, and hold as much between them."""
+    vectors, eigenvalues = spectrum.vectors[:count], spectrum.eigenvalues[:count]
+    if not rotate:
+        return Components(vectors, eigenvalues)
+    spreads = np.sqrt(eigenvalues)[:, None]
+    turn = varimax(vectors * spreads)
+    variances = turn**2 @ eigenvalues
+    return Components(np.sqrt(variances)[:, None] * turn @ (vectors / spreads), variances, turn)
+
+
 def write_pca(
     inputs: Sequence[Name],
     names: Sequence[str],
     spectrum: Spectrum,
+    components: Components,
     means: Numbers | None,
     scale: Numbers | None,
 ) -> Pca:
-    """Make a `pca` block of the first components, with more digits for those that vary less."""
-    spreads = np.sqrt(spectrum.eigenvalues[: len(names)])
+    """Make a `pca` block of the components, with more digits for those that vary less."""
+    spreads = np.sqrt(components.variances)
     # A weight matters both to its component's value and to its input's loading.
     ratios = spreads[:, None] / spectrum.deviations
     weight_units = np.minimum(ratios, 1 / ratios).clip(max=0.1)
-    weights = map(round_to_scale, spectrum.vectors, weight_units)
+    weights = map(round_to_scale, components.weights, weight_units)
     rows = tuple(map(NamedVector, names, weights))
     units = np.minimum(spectrum.deviations, spreads[-1]) * (1 if scale is None else scale)
     return Pca(
@@ -100,9 +136,14 @@ def write_pca(
     )
 
 
-def statistics_of(block: Pca, spectrum: Spectrum, rows: int | None) -> ComponentStatistics:
+def statistics_of(
+    block: Pca, spectrum: Spectrum, components: Components, rows: int | None
+) -> ComponentStatistics:
     eigenvalues, vectors = spectrum.eigenvalues, matrix_of(block.components)
-    loadings = vectors * np.sqrt(eigenvalues[: len(vectors), None])
+    spreads = np.sqrt(eigenvalues[: len(vectors), None])
+    loadings = vectors * spreads
+    if components.turn is not None:
+        loadings = components.turn @ (spectrum.vectors[: len(vectors)] * spreads)
     communalities = ((loadings / spectrum.deviations) ** 2).sum(axis=0)
     rounded = np.vectorize(to_ten_digits)
     return ComponentStatistics(
@@ -113,6 +154,8 @@ def statistics_of(block: Pca, spectrum: Spectrum, rows: int | None) -> Component
         eigenvalues=rounded(eigenvalues),
         shares=rounded(eigenvalues / eigenvalues.sum()),
         cumulative=rounded(eigenvalues.cumsum() / eigenvalues.sum()),
+        rotated=components.turn is not None,
+        variances=rounded(components.variances),
         vectors=vectors,
         loadings=rounded(loadings),
         communalities=rounded(communalities.clip(max=1)),

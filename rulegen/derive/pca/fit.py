@@ -23,10 +23,12 @@ from rulegen.derive.pca.components import (
     Spectrum,
     correlations_of,
     decompose,
+    first_components,
     statistics_of,
     write_pca,
 )
 from rulegen.derive.pca.correlations import checked_correlations
+from rulegen.derive.pca.noise import above_noise
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Numbers, values_of
 from rulegen.model.expressions import Name
@@ -41,6 +43,7 @@ from rulegen.tables.options import new_names
 from rulegen.tables.table import Table
 
 _VARIANCE = 0.9
+_MANY = 4  # components
 _FEWEST_ROWS = 3  # any two rows lie on a line
 
 
@@ -64,10 +67,15 @@ def fit_pca(book: RuleBook, options: PcaOptions) -> tuple[RuleBook, ComponentSta
     kept = _how_many(spectrum, options.variance, options.components, given)
     labels = _labels(given, kept, book, table)
     require_free(labels, book, matrix.inputs, "names")
-    block = write_pca(matrix.inputs, labels, spectrum, matrix.means, matrix.scale)
-    figures = statistics_of(block, spectrum, matrix.rows)
+    if kept >= _MANY and not (given or options.variance or options.components):
+        _note_noise(matrix, spectrum, kept)
+    components = first_components(spectrum, kept, options.rotate)
+    block = write_pca(matrix.inputs, labels, spectrum, components, matrix.means, matrix.scale)
+    figures = statistics_of(block, spectrum, components, matrix.rows)
     held = percent(figures.cumulative[kept - 1])
     remarks = [f"{fitted_to(table, matrix.rows)}: {held} of the variance."]
+    if options.rotate:
+        remarks += ["Rotated by varimax.", *(f"{line}." for line in figures.meanings())]
     if options.correlations:
         remarks.append("Add `center` and `scale` lines unless the inputs are standard scores.")
     return with_block(book, block, remarks, measured, table), figures
@@ -150,6 +158,19 @@ def _how_many(
             f"{mention('names')} has {len(names)} for {counted(kept, 'component')}", help
         )
     return kept
+
+
+def _note_noise(matrix: _Matrix, spectrum: Spectrum, kept: int) -> None:
+    """Say how many components stand above noise, if that is fewer than were kept."""
+    correlations = matrix.cells / np.outer(spectrum.deviations, spectrum.deviations)
+    if (clear := above_noise(correlations, matrix.rows)) >= kept:
+        return
+    finding = "none stands above noise: the inputs are all but unrelated"
+    if clear:
+        verb = "stands" if clear == 1 else "stand"
+        finding = f"only {clear} {verb} above noise; {mention('components', clear)} keeps no more"
+    message = f"it takes {kept} components to hold {_VARIANCE:.0%} of the variance, but {finding}"
+    note("components above noise", message, kept=kept, above_noise=clear)
 
 
 def _labels(given: Sequence[str], kept: int, book: RuleBook, table: Table) -> list[str]:

@@ -1,9 +1,12 @@
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 from sklearn import datasets
 from sklearn.decomposition import PCA
+from sklearn.decomposition._factor_analysis import _ortho_rotation
 
 import rulegen
 from rulegen import RulegenError, pca
@@ -137,3 +140,56 @@ def test_bad_correlation_matrices(tmp_path, text, message):
     (tmp_path / "m.csv").write_text(text)
     with pytest.raises(RulegenError, match=message.replace("m.csv", ".*m.csv")):
         pca(tmp_path / "m.csv", correlations=True)
+
+
+def traits(rows=400, seed=0):
+    """Twelve columns: four each for three hidden traits, the second two a little related."""
+    random = np.random.default_rng(seed)
+    hidden = random.normal(size=(rows, 3)) @ [[1, 0, 0], [0, 1, 0.3], [0, 0, 1]]
+    cells = np.repeat(hidden * [1.4, 1.1, 0.8], 4, axis=1) + random.normal(size=(rows, 12))
+    return pl.DataFrame(cells * np.arange(1, 13), [f"{t}{n}" for t in "abc" for n in range(4)])
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_rotated_loadings_are_those_of_another_varimax(scale):
+    plain, found = (pca(traits(), components=3, rotate=on, scale=scale) for on in (False, True))
+    values, vectors = np.linalg.eigh((np.corrcoef if scale else np.cov)(traits().to_numpy().T))
+    loadings = (vectors * np.sqrt(values))[:, -3:]
+    lengths = np.linalg.norm(loadings, axis=1)
+    peer = _ortho_rotation(loadings / lengths[:, None], tol=1e-14, max_iter=5000) * lengths
+    peer = peer[np.argsort(-(peer**2).sum(axis=1))]
+    assert abs(found.loadings) == pytest.approx(abs(peer), abs=1e-4)
+    assert found.communalities == pytest.approx(plain.communalities, abs=2e-3)
+    assert found.variances.sum() == pytest.approx(plain.variances.sum())
+
+
+def test_rotated_components_are_uncorrelated_and_have_their_loadings():
+    found = pca(frame := traits(), components=3, rotate=True)
+    values = scores(found, frame)
+    assert np.cov(values.T) == pytest.approx(np.diag(found.variances), abs=0.005)
+    assert np.corrcoef(values.T, frame.to_numpy().T)[:3, 3:] == pytest.approx(
+        found.loadings, abs=1e-3
+    )
+    assert str(pca(frame.reverse(), components=3, rotate=True).rules) == str(found.rules)
+
+
+def test_comments_say_what_each_rotated_component_follows():
+    found = pca(traits(), names="x,y,z", rotate=True)
+    for name, trait in zip("xyz", "abc", strict=True):
+        assert re.search(rf"# {name} rises with ({trait}\d(, |\.\n)){{4}}", str(found.rules))
+    assert "rotated  variance" in str(found)
+
+
+def test_rotating_one_component_changes_nothing():
+    plain, found = (pca(traits(), components=1, rotate=on) for on in (False, True))
+    assert found.vectors == pytest.approx(plain.vectors)
+
+
+def test_a_note_counts_the_components_above_noise(caplog):
+    pca(traits())
+    assert "but only 3 stand above noise; `components=3`" in caplog.text
+    pca(pl.DataFrame(np.random.default_rng(0).normal(size=(30, 40))))
+    assert "but none stands above noise" in caplog.text
+    caplog.clear()
+    pca(traits(), variance=0.9)
+    assert "noise" not in caplog.text
