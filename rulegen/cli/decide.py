@@ -31,7 +31,8 @@ def eval(
 ) -> None:
     """Decide one case, and print it as a test line would.
 
-    CASE is values in the order of the inputs, with ? for a missing one, or name = value pairs.
+    CASE is values in the order of the inputs, with ? for a missing one; name = value pairs;
+    or a JSON object.
 
     Example: rulegen eval examples/weather.rules "rain, cold, normal, no wind"
     """

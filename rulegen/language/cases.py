@@ -1,7 +1,9 @@
 """This module reads and prints cases as people type them, in tests and on the command line."""
 
+import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from rulegen.language import literals
 from rulegen.language.source import ErrorReported, Source, read_each
@@ -10,9 +12,9 @@ from rulegen.model.book import RuleBook
 from rulegen.model.expressions import Name
 from rulegen.model.reading import BOOLEAN_WORDS, Reading
 from rulegen.model.statements import Case, Input, Span, TestCase, defines
-from rulegen.model.text import day_part, fold, name_key
+from rulegen.model.text import day_part, fold, name_key, trim
 from rulegen.model.types import Value
-from rulegen.support.errors import nearest
+from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import counted, listing
 
 ARROW = "→"
@@ -25,12 +27,15 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_JSON_OBJECT = re.compile(r"""\s*\{\s*["'}]""")
 _NEEDS_QUOTES = re.compile(r'[,#?="`→]|->|^\s|\s$')
 _QUOTING = 'a value with `,` `#` `?` `=` or an arrow goes in double quotes: "<=50K"'
 
 
 def parse_case(text: str, book: RuleBook) -> Case:
-    """Read a case from values in the order of the inputs, or from `name = value` pairs."""
+    """Read a case from values in the order of the inputs, from `name = value` pairs or JSON."""
+    if _JSON_OBJECT.match(text):
+        text = _as_pairs(text, book)
     source = Source(text, "case")
     with source.reporting():
         whole = Span(0, len(text))
@@ -91,6 +96,39 @@ def parse_value(text: str, input: Input) -> Value:
     with source.reporting():
         value = _read_value(source, Span(0, len(source.text)), input.reading)
     return None if input.reading.is_blank(value) else value
+
+
+def _as_pairs(text: str, book: RuleBook) -> str:
+    """Turn a JSON object into pairs. With every needed input, it may hold other keys too."""
+    try:
+        # Numbers keep their spelling, which matters to an input that is a code.
+        members = json.loads(text, object_pairs_hook=tuple, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError) as error:
+        raise RulegenError(f"the case is not valid JSON: {error}") from None
+    pairs = list(_flattened(members, ""))
+    keys = {name_key(key) for key, _ in pairs}
+    if all(name_key(i.name) in keys for i in book.inputs_for(o.name for o in book.outputs)):
+        pairs = [pair for pair in pairs if isinstance(book.definition(pair[0]), Input)]
+    for key, value in pairs:
+        if isinstance(value, list):
+            raise RulegenError(f"`{key}` holds a list, and an input takes one value")
+    return ", ".join(
+        f"{spell_name(key)} = {spell_case_value(_present(value))}" for key, value in pairs
+    )
+
+
+def _flattened(members: Iterable[tuple[str, Any]], prefix: str) -> Iterator[tuple[str, Any]]:
+    """Name each part of a nested object with dots, as in `loan.rate`."""
+    for key, value in members:
+        if isinstance(value, tuple):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _present(value: Value) -> Value:
+    """Take blank text, and the NaN that Python writes into JSON, as missing."""
+    return None if isinstance(value, float) or not trim(str(value)) else value
 
 
 def _print(case: Case, positional: Sequence[Name]) -> str:

@@ -97,3 +97,40 @@ def test_amounts_that_cancel_are_shown_as_zero(cli, tmp_path):
     assert cli("eval", file, "-3.3", "--explain").out.startswith("-3.3 → 0\n\ns = 0\n     1.10  1:")
     file.write_text(file.read_text().replace("always x", "if x > 1 then -3.3"))
     assert "test x = 2 → 0  # 3" in cli("test", file, "--generate").out
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        '{"outlook": "rain", "temperature": "cold", "humidity": null, "wind": "no wind", "n":[1]}',
+        '{"Outlook": " RAIN", "temperature": "cold", "humidity": "", "wind": "no wind"}',
+    ],
+)
+def test_a_case_may_be_a_json_object(cli, examples, case):
+    typed = "outlook = rain, temperature = cold, humidity = ?, wind = no wind"
+    file = examples / "weather.rules"
+    assert cli("eval", file, case) == cli("eval", file, typed)
+
+
+def test_json_gives_numbers_dates_booleans_and_nested_parts(cli, tmp_path):
+    (file := tmp_path / "a.rules").write_text(
+        "input `loan.rate`: number\ninput on: date\ninput owns: yes, no\ninput code: text\n"
+        "decide ok: boolean\n"
+        'else `loan.rate` < 0 and on > 2020-01-01 and owns = yes and code = "1.10"'
+    )
+    case = '{"loan": {"rate": -1.5e-2}, "on": "2024-02-03", "owns": true, "code": 1.10}'
+    assert cli("eval", file, case).out.endswith("→ true\n")
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [
+        ('{"outlok": "rain"}', "did you mean `outlook`"),
+        ('{"outlook": "rain",}', "not valid JSON"),
+        ('{"outlook": ["rain"]}', "holds a list"),
+        ('{"outlook": "rain", "outlook": "sunny"}', "given twice"),
+    ],
+)
+def test_bad_json_is_refused(cli, examples, case, message):
+    run = cli("eval", examples / "weather.rules", case)
+    assert run.status == 2 and message in run.err
