@@ -22,7 +22,13 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, listing, names_of
 from rulegen.support.notes import note
 from rulegen.support.options import mention
-from rulegen.tables.holdout import earlier_draws, plain_draw, require_some
+from rulegen.tables.holdout import (
+    conditional_draw,
+    earlier_draws,
+    plain_draw,
+    require_some,
+    without_holdout_columns,
+)
 from rulegen.tables.invalid import valid_rows
 from rulegen.tables.load import read
 from rulegen.tables.names import find, split
@@ -53,12 +59,15 @@ class Chosen:
 
 def training_rows(book: RuleBook, options: DeriveOptions) -> tuple[Table, Measured | None]:
     """Read the table, less the rows that `holdout` sets aside, and give the record of those."""
-    table, share = read(options.data, options, book), options.holdout
-    if share is None:
+    table, asked = read(options.data, options, book), options.holdout
+    if asked is None:
         return _only_valid(table, book, options), None
-    earlier = next(earlier_draws(table, share, book, None), None)
-    holdout, aside, _ = earlier or plain_draw(table, share, split(options.ignore, table))
-    require_some(aside, share, table)
+    if isinstance(asked, str):
+        holdout, aside, _ = conditional_draw(table, asked, book)
+    else:
+        earlier = next(earlier_draws(table, asked, book, None), None)
+        holdout, aside, _ = earlier or plain_draw(table, asked, split(options.ignore, table))
+    require_some(aside, asked, table)
     note("rows left out", f"set {counted(int(aside.sum()), 'row')} aside", rows=int(aside.sum()))
     measured = Measured(table.source, "", where=options.where, holdout=holdout)
     return _only_valid(table.take(~aside), book, options), measured
@@ -198,7 +207,8 @@ def _candidates(table: Table, book: RuleBook, options: DeriveOptions) -> list[Na
                 f"using {names_of(components)} in the place of "
                 f"{names_of(block.inputs, 3)}; {mention('columns')} chooses others",
             )
-    columns = (find(column, table, book) for column in table.names)
+    free = (column for column in table.names if find(column, table, book) not in ignored)
+    columns = (find(c, table, book) for c in without_holdout_columns(table, free, options.holdout))
     own = [name for name in columns if name not in book.derived]
     return [name for name in dict.fromkeys((*own, *derived)) if name not in ignored | replaced]
 

@@ -16,7 +16,10 @@ _DETAILS = {
     "weight": ("T|[a-z]+", "weight stores"),
     "where": ("T", 'where "tenure < 12"'),
     "unlabelled": (r"\( [^()]+ \)", 'unlabelled ("-999")'),
-    "holdout": (r"N of N rows by \( [^()]* \) F", "holdout 0.2 of 500 rows by (age) 9ac3e1f0b2c4"),
+    "holdout": (
+        r"T|N of N rows by \( [^()]* \) F",
+        "holdout 0.2 of 500 rows by (age) 9ac3e1f0b2c4",
+    ),
     "repeats": ("N", "repeats 1"),
     "seen": ("", "seen"),
 }
@@ -77,7 +80,8 @@ def _details(measured: Measured) -> Iterator[str]:
         yield f"unlabelled ({', '.join(map(quote, measured.unlabelled))})"
     if holdout := measured.holdout:
         share, columns = spell_number(holdout.share), ", ".join(map(_column, holdout.columns))
-        yield f"holdout {share} of {holdout.rows} rows by ({columns}) {holdout.checksum}"
+        drawn = f"{share} of {holdout.rows} rows by ({columns}) {holdout.checksum}"
+        yield f"holdout {drawn if holdout.condition is None else quote(holdout.condition)}"
         if holdout.repeats is not None:
             yield f"repeats {holdout.repeats}"
         if holdout.is_seen:
@@ -95,6 +99,8 @@ def _shape(part: Node) -> str:
 
 
 def _holdout(checker: Checker, details: dict[str, list[Node]]) -> Holdout:
+    if len(details["holdout"]) == 1:
+        return Holdout(condition=checker.spelled(details["holdout"][0]), is_seen="seen" in details)
     share, _, rows, _, _, _, *columns, _, checksum = details["holdout"]
     if not 0 < checker.number(share) < 1:
         raise checker.source.error(share, "a holdout is a share between 0 and 1")

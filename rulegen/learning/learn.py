@@ -63,7 +63,7 @@ def learn(start: RuleBook, options: LearnOptions) -> Learning:
         protect_edits(old, decision, Path(options.output))
     if holdout is None:
         return Learning(task, final, None, folds)
-    sample = task.sample._replace(holdout=holdout.share, is_held_out=not holdout.is_seen)
+    sample = task.sample._replace(holdout=options.holdout, is_held_out=not holdout.is_seen)
     return Learning(task, final, replace(task.metrics(book, aside), sample=sample), folds)
 
 

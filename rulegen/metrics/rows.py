@@ -1,6 +1,7 @@
 """Reads the rows to judge rules on, and picks and weighs them as a rule file records."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +13,7 @@ from rulegen.model.columns import Mask
 from rulegen.model.outputs import output_name
 from rulegen.model.record import fitted_for, holdout_of, never_saw, weight_of
 from rulegen.model.statements import Decision, Fitted, defines
+from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
 from rulegen.support.options import mention
 from rulegen.tables.holdout import (
@@ -21,6 +23,7 @@ from rulegen.tables.holdout import (
     format_1_draw,
     plain_draw,
     require_some,
+    rows_meeting,
 )
 from rulegen.tables.load import read
 from rulegen.tables.options import Data
@@ -67,19 +70,24 @@ class Rows:
 
     def pick(self, *versions: tuple[RuleBook, Fitted]) -> tuple[Table, Sample]:
         """Pick the rows for a definition, or the rows that all its versions have set aside."""
-        table, share = self.table, self.options.holdout
+        table, holdout = self.table, self.options.holdout
         versions = tuple(
             (book, book.decision_of(each) if isinstance(each, Decision) else each)
             for book, each in versions
         )
         sample = sample_of(table.source, self.options, (each for _, each in versions), table.find)
-        if share is None:
+        if holdout is None:
             return table, sample
         fitted = [fitted_for(book, definition) for book, definition in versions]
-        draws = [self._recorded_draw(each, share) for each in fitted]
-        rows = [each.rows for each in draws if each] or [self._unrecorded(*versions[0], share)]
-        aside = np.logical_and.reduce(rows)
-        require_some(aside, share, table)
+        if isinstance(holdout, str):
+            aside = rows_meeting(table, holdout, versions[0][0])
+            draws = [self._covering_draw(each, holdout, aside, versions[0][0]) for each in fitted]
+        else:
+            draws = [self._recorded_draw(each, holdout) for each in fitted]
+            rows = [d.rows for d in draws if d] or [self._unrecorded(*versions[0], holdout)]
+            aside = np.logical_and.reduce(rows)
+        if not (isinstance(holdout, str) and aside.all()):  # A table may hold only later rows.
+            require_some(aside, holdout, table)
         doubts = [_doubt(*pair) for pair in zip(fitted, draws, strict=True) if pair[0]]
         doubt = next(filter(None, doubts), None) if doubts else _doubt([], None)
         if doubt and (name := defines(versions[0][1])[0].name) not in self._noted:
@@ -89,8 +97,21 @@ class Rows:
 
     def _recorded_draw(self, fitted: list[Fitted], share: float) -> Draw | None:
         for definition in reversed(fitted):
-            if holdout := holdout_of(definition):
+            if (holdout := holdout_of(definition)) and holdout.condition is None:
                 return draw(self.table, holdout._replace(share=share), weight_of(definition))
+        return None
+
+    def _covering_draw(
+        self, fitted: list[Fitted], condition: str, rows: Mask, book: RuleBook
+    ) -> Draw | None:
+        """Find a recorded condition that all the `rows`, which meet `condition`, meet too."""
+        for holdout in filter(None, map(holdout_of, reversed(fitted))):
+            with suppress(RulegenError):  # It names columns or values that this table lacks.
+                if holdout.condition == condition or (
+                    holdout.condition
+                    and rows_meeting(self.table, holdout.condition, book)[rows].all()
+                ):
+                    return Draw(holdout, rows, True)
         return None
 
     def _unrecorded(self, book: RuleBook, definition: Fitted, share: float) -> Mask:
@@ -111,6 +132,9 @@ def _doubt(fitted: list[Fitted], drawn: Draw | None) -> str | None:
     if drawn is None or not never_saw(fitted, drawn.holdout):
         if drawn and drawn.holdout.is_seen:
             return "its rules or its evidence have been counted on them too"
+        if drawn is None and (recorded := holdout_of(fitted[-1]) if fitted else None):
+            own = mention("holdout", recorded.condition or recorded.share)
+            return f"those that it set aside are picked by {own}"
         return (
             f"they are unseen only if it and all that it reads were fitted with the same "
             f"{mention('holdout')}, which the file does not show"

@@ -11,7 +11,7 @@ class Sample(NamedTuple):
 
     source: str
     where: str | None = None
-    holdout: float | None = None
+    holdout: float | str | None = None  # a share or a condition
     label: str | None = None
     weight: str | None = None
     is_held_out: bool = False

@@ -35,6 +35,7 @@ def never_saw(definitions: Iterable[Fitted], holdout: Holdout) -> bool:
         and not own.is_seen
         and own.share >= holdout.share
         and (own.columns, own.repeats) == (holdout.columns, holdout.repeats)
+        and own.condition == holdout.condition
         for own in map(holdout_of, definitions)
     )
 

@@ -72,14 +72,16 @@ class Holdout(NamedTuple):
 
     Rows with the same values share a draw, `repeats` at a time if that is set. `rows` and
     `checksum` identify the table. It `is_seen` if the rules or their evidence may have seen them.
+    With a `condition` nothing is drawn: the rows are those that meet it, in any table.
     """
 
-    share: float
-    columns: tuple[str, ...]
+    share: float = 0
+    columns: tuple[str, ...] = ()
     repeats: int | None = None
     rows: int = 0
     checksum: str = ""
     is_seen: bool = False
+    condition: str | None = None
 
 
 @dataclass(frozen=True)

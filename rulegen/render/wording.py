@@ -35,8 +35,8 @@ def outcome_of(rule: Rule) -> str:
 def describe_sample(sample: Sample, rows: int, cases: float | None = None) -> str:
     """Say which rows were used: `1,409 held-out rows of telco.csv where tenure < 12`."""
     text = f"{counted(rows, 'held-out row' if sample.is_held_out else 'row')} of {sample.source}"
-    if sample.where:
-        text += f" where {sample.where}"
+    conditions = [each for each in (sample.where, sample.holdout) if isinstance(each, str)]
+    text += " and".join(f" where {condition}" for condition in conditions)
     if sample.holdout and not sample.is_held_out:
         text += ", a sample that the rules may have seen"
     if sample.weight:

@@ -1,21 +1,26 @@
 """Scores inside a database, or in Spark."""
 
+from dataclasses import replace
 from typing import Any
 
 from rulegen.model.book import RuleBook
+from rulegen.model.text import name_key
 from rulegen.plan.lower import scoring_plan
 from rulegen.scoring.options import ScoreOptions
+from rulegen.scoring.selection import added_in_condition, ranking_column, rows_wanted
 from rulegen.scoring.table import kept_columns
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted
 from rulegen.support.notes import note
 from rulegen.support.options import given, mention
-from rulegen.tables.database.connection import connect
+from rulegen.tables.database.connection import Database, connect
 from rulegen.tables.database.invalid import count_invalid
-from rulegen.tables.database.remote import Remote, outline, remote
+from rulegen.tables.database.remote import Remote, meeting, outline, remote
 from rulegen.tables.database.source import exists
 from rulegen.targets.sql.engines import SPARK
 from rulegen.targets.sql.spelling import Spelling
+
+_POSITION = "rulegen_row_number"
 
 
 def score_into(book: RuleBook, options: ScoreOptions) -> None:
@@ -24,7 +29,7 @@ def score_into(book: RuleBook, options: ScoreOptions) -> None:
     if options.db is None:
         help = f"add {mention('db', 'URL')}, or use {mention('output')}"
         raise RulegenError(f"{mention('into')} names a table of a database", help)
-    if other := _unsupported(options, "into", "db", "where"):
+    if other := _unsupported(options, "into", "db", "where", "top", "decision"):
         help = f"with {mention('into')} the rows never leave the database"
         raise RulegenError(f"{other} does not go with {mention('into')}", help)
     with connect(options.db, write=True) as database:
@@ -32,8 +37,8 @@ def score_into(book: RuleBook, options: ScoreOptions) -> None:
         if exists(database, target):
             help = "name a new table, or drop that one first"
             raise RulegenError(f"the table `{into}` already exists", help, database.place)
-        table = remote(database, options.data, book, options.where)
-        database.commit(database.dialect.create_table.format(target, _query(book, table, options)))
+        table, query = _selection(database, book, options)
+        database.commit(database.dialect.create_table.format(target, query))
         (rows,) = database.rows(f"SELECT count(*) FROM {target}")[0]
         plan = scoring_plan(book, options.derived)
         count_invalid(database, table, plan.inputs).note()
@@ -62,6 +67,43 @@ def _unsupported(options: ScoreOptions, *supported: str) -> str | None:
     """Name the first option that was given and that an engine cannot follow."""
     known = ("keep", "prefix", "derived", "reasons", *supported)
     return next((mention(name) for name in given(options, ScoreOptions) if name not in known), None)
+
+
+def _selection(database: Database, book: RuleBook, options: ScoreOptions) -> tuple[Remote, str]:
+    """Give the rows to score, and the query for those of them that `where` and `top` choose."""
+    plan = scoring_plan(book, options.derived, reasons=options.reasons)
+    table = remote(database, options.data, book, None)
+    added = added_in_condition(book, plan, table.outline, options)
+    if not added:
+        table = meeting(database, table, book, options.where)
+        if options.limit is None:
+            return table, _query(book, table, options)
+    spell, names = Spelling(table.dialect), table.outline.names
+    new = [options.prefix + output.name for output in plan.outputs]
+    kept = [*kept_columns(table.outline, plan, options), *new]
+    columns = ", ".join(f"t.{spell.exact_name(name)}" for name in kept)
+    # SQL keeps no order of its own, so ties go by the order in which the engine reads the rows.
+    numbered = f"(SELECT t.*, {table.dialect.row_number} AS {_POSITION} FROM {table.sql} AS t)"
+    query = table.query(
+        scoring_plan(book, options.derived, table.dialect.max_depth, options.reasons)
+    )
+    passed = [name for name in names if name_key(name) not in map(name_key, new)]
+    sql = query.select(numbered, query.added(options.prefix), [*passed, _POSITION])
+    scored = replace(
+        table, sql=f"(\n{sql}\n)", outline=outline([*passed, *new], table.outline.source)
+    )
+    if added:
+        scored = meeting(database, scored, RuleBook((*book.statements, *added)), options.where)
+    if options.limit is None:
+        return table, f"SELECT {columns} FROM {scored.sql} AS t"
+    score = "t." + spell.exact_name(
+        options.prefix + ranking_column(book, plan, options.decision).name
+    )
+    is_share = isinstance(options.limit, float)
+    rows = database.rows(f"SELECT count(*) FROM {scored.sql} AS t")[0][0] if is_share else 0
+    order = f"CASE WHEN {score} IS NULL THEN 1 ELSE 0 END, {score} DESC, t.{_POSITION}"
+    source = f"{scored.sql} AS t ORDER BY {order}"
+    return table, table.dialect.first_rows.format(columns, source, rows_wanted(options.limit, rows))
 
 
 def _query(book: RuleBook, table: Remote, options: ScoreOptions) -> str:

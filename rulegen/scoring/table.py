@@ -1,19 +1,27 @@
 """Gives every row of a table, in order, with what the rules decide for it."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
+import numpy as np
 import polars as pl
 
 from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
-from rulegen.model.columns import Texts
+from rulegen.model.columns import Mask, Texts
 from rulegen.model.text import name_key
 from rulegen.plan.steps import Output, Plan
 from rulegen.scoring.options import ScoreOptions
+from rulegen.scoring.selection import (
+    added_in_condition,
+    best_first,
+    best_of,
+    ranking_column,
+    rows_wanted,
+)
 from rulegen.scoring.warnings import RowWarnings
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, guard_output
@@ -33,7 +41,9 @@ from rulegen.tables.table import Table
 from rulegen.tables.where import Where
 from rulegen.tables.write.earlier import is_earlier_output
 from rulegen.tables.write.files import format_of, write
-from rulegen.tables.write.frames import Added, extended
+from rulegen.tables.write.frames import Added, extended, taken
+
+_Filter = Callable[[Table], Mask]
 
 
 def score_table(book: RuleBook, plan: Plan, options: ScoreOptions) -> Any:
@@ -94,20 +104,42 @@ class _Scorer:
         ):
             frame = as_polars(frame)
         table, warnings = table_of(frame, self.options), RowWarnings()
-        where = None if self.options.where is None else Where(self.options.where, table, self.book)
-        scored = self._score(frame, table, where, warnings)
+        scored = self._score(frame, table, self._where(table), warnings)
         warnings.report(self.options.strict)
-        return scored
+        if (top := self.options.limit) is None:
+            return scored
+        scores = np.asarray(scored[self._ranked_by], dtype=float)
+        return taken(scored, best_first(scores, rows_wanted(top, len(scores))))
 
     def lazily(self, frame: pl.LazyFrame) -> pl.LazyFrame:
         """Refuse absent columns and clashes now, and leave the rest until it is collected."""
         empty = pl.DataFrame(schema=frame.collect_schema())
         schema = self._score(empty, table_of(empty, self.options), None, RowWarnings()).schema
-        return frame.map_batches(self.frame, schema=schema)
+        # Filtering or cutting the rows first would change which are the best.
+        return frame.map_batches(
+            self.frame, schema=schema, predicate_pushdown=False, slice_pushdown=False
+        )
 
     def batches(
         self, origin: ReadContext, advance: Advance = lambda done: None
     ) -> Iterator[pl.DataFrame]:
+        scored = self._every_batch(origin, advance)
+        if (top := self.options.limit) is None:
+            yield from scored
+            return
+        column = self._ranked_by
+        # A share of all the rows is the most that a share of those which meet `where` can be.
+        total = sum(len(batch.lines) for batch in origin.batches()) if isinstance(top, float) else 0
+        best, rows = best_of(scored, column, rows_wanted(top, total))
+        yield best.head(rows_wanted(top, rows))
+
+    @property
+    def _ranked_by(self) -> str:
+        return (
+            self.options.prefix + ranking_column(self.book, self.plan, self.options.decision).name
+        )
+
+    def _every_batch(self, origin: ReadContext, advance: Advance) -> Iterator[pl.DataFrame]:
         warnings, where, rows = RowWarnings(), None, 0
         for batch in origin.batches():
             table = Table.of(batch, origin)
@@ -116,7 +148,7 @@ class _Scorer:
             if (condition := self.options.where) is not None and where is None:
                 # A later batch may hold the value that the condition names.
                 seen = table if batch.done == 1 else gathered(origin, names_mentioned(condition))
-                where = Where(condition, seen, self.book)
+                where = self._where(seen)
             rows += len(table)
             yield self._score(batch.frame, table, where, warnings)
             advance(batch.done)
@@ -124,10 +156,25 @@ class _Scorer:
             raise no_rows(origin)
         warnings.report(self.options.strict)
 
-    def _score(self, frame: Any, table: Table, where: Where | None, warnings: RowWarnings) -> Any:
+    def _where(self, seen: Table) -> _Filter | None:
+        """Make the test of `where`. The table `seen` shows the values of the columns it names."""
+        if self.options.where is None:
+            return None
+        added = added_in_condition(self.book, self.plan, seen, self.options)
+        where = Where(self.options.where, seen, RuleBook((*self.book.statements, *added)))
+
+        def rows(table: Table) -> Mask:
+            if not added:
+                return where.rows(table)
+            scored = run_plan(self.plan, table)
+            return where.rows(table, {i.name: scored.column(o) for i, o in added.items()})
+
+        return rows
+
+    def _score(self, frame: Any, table: Table, where: _Filter | None, warnings: RowWarnings) -> Any:
         positions = {name: position for position, name in enumerate(table.names)}
         kept = [positions[name] for name in kept_columns(table, self.plan, self.options)]
-        rows = None if where is None else where.rows(table)
+        rows = None if where is None else where(table)
         if rows is not None:
             table = table.take(rows)
         evaluation = run_plan(self.plan, table)

@@ -5,6 +5,7 @@ those fields.
 """
 
 import json
+import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import MISSING, dataclass, field, fields
@@ -76,6 +77,15 @@ def _differs(value: object, default: object) -> bool:
     return type(value) is not type(default) or value != default  # an array has no plain `!=`
 
 
+def as_share(value: Any) -> float | None:
+    """Read a share such as `0.05` or `5%`, or give None if the value is no number."""
+    text = str(value).strip()
+    try:
+        return float(f"{text[:-1].strip()}e-2" if text.endswith("%") else text)
+    except ValueError:
+        return None
+
+
 def function_taking(
     cls: Callable[_Keywords, _Options],
 ) -> Callable[[Callable[[_Options], _Result]], Callable[_Keywords, _Result]]:
@@ -124,11 +134,7 @@ def _refuse_undecoded_text(values: Any) -> None:
 
 def share_of(value: Share, keyword: str) -> float:
     """Read an option that is a share, above 0 and at most 1."""
-    text = str(value).strip()
-    try:
-        share = float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)
-    except ValueError:
-        share = 0.0
+    share = as_share(value) or 0.0
     if not 0 < share <= 1:
         message = f"{mention(keyword)} is a share above 0 and up to 1, not `{value}`"
         raise RulegenError(message, "write one in twenty as 0.05 or as 5%")
@@ -148,6 +154,8 @@ def mention(keyword: str, value: object = None) -> str:
         return f"`{keyword}={json.dumps(value, ensure_ascii=False) if is_text else value}`"
     if isinstance(value, Mapping):
         value = " ".join(f"{key}={item}" for key, item in value.items())
+    elif isinstance(value, str) and " " in value:
+        value = shlex.quote(value)
     shown = f"{value:g}" if isinstance(value, float) else value
     return f"`{flag_of(keyword)}`" if value is True else f"`{flag_of(keyword)} {shown}`"
 

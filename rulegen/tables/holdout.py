@@ -1,4 +1,4 @@
-"""Sets rows aside by a hash of their values in a few columns, which the rule file records."""
+"""Sets rows aside, by a condition or by a hash of their values, as the rule file records."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
-from rulegen.model.columns import Mask
+from rulegen.model.columns import Mask, Numbers
 from rulegen.model.outputs import DECISION_FIELDS, outcome_behind, output_name
 from rulegen.model.record import holdouts_in
 from rulegen.model.statements import Holdout
@@ -15,10 +16,12 @@ from rulegen.model.text import name_key
 from rulegen.model.types import NUMBER
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, names_of
+from rulegen.support.notes import note
 from rulegen.support.options import mention
 from rulegen.tables.hashing import Hashes, hash_cells, mix, named
 from rulegen.tables.repeats import case_numbers, rows_per_case
 from rulegen.tables.table import Table
+from rulegen.tables.where import Where
 
 _COARSEST = 1.2  # A key may put this many times as many rows together as all the columns do.
 _LONG_KEY = 8  # With this many columns, it need only part the rows into `_MANY_GROUPS`.
@@ -42,7 +45,7 @@ def draw(table: Table, holdout: Holdout, weight: str | None = None) -> Draw:
 
 def earlier_draws(table: Table, share: float, book: RuleBook, weight: str | None) -> Iterator[Draw]:
     """Draw by each holdout that the book recorded on this table, or on one that it grew from."""
-    for holdout in holdouts_in(book):
+    for holdout in (each for each in holdouts_in(book) if each.condition is None):
         with suppress(RulegenError):  # It was drawn on a table with other columns.
             keys, is_recognised = _recorded_keys(table.as_written(), holdout)
             if is_recognised:
@@ -65,6 +68,44 @@ def plain_draw(table: Table, share: float, left_out: Iterable[str] = ()) -> Draw
     return new_draw(table, share, names or table.names, repeats, None)
 
 
+def conditional_draw(table: Table, condition: str, book: RuleBook) -> Draw:
+    """Set aside the rows that meet a condition, in the book's words if it took the same rows."""
+    truth = _truth(table, condition, book)
+    if unknown := int(np.isnan(truth).sum()):
+        message = f"`{condition}` is unknown for {counted(unknown, 'row')} with a blank"
+        note("blanks", f"{message}, and such rows are not set aside", rows=unknown)
+    for earlier in holdouts_in(book):
+        with suppress(RulegenError):  # It names columns or values that this table lacks.
+            if earlier.condition and np.array_equal(
+                rows_meeting(table, earlier.condition, book), truth == 1
+            ):
+                condition = earlier.condition
+    return Draw(Holdout(condition=condition), truth == 1, True)
+
+
+def rows_meeting(table: Table, condition: str, book: RuleBook) -> Mask:
+    """Mark the rows that a holdout's condition sets aside."""
+    return np.asarray(_truth(table, condition, book) == 1)
+
+
+def without_holdout_columns(
+    table: Table, names: Iterable[str], holdout: float | str | None
+) -> list[str]:
+    """Leave out the columns that a holdout's condition reads, each with a note.
+
+    The rows set aside differ from all the others in those, so nothing learned there carries over.
+    """
+    read = set(map(table.find, names_mentioned(holdout))) if isinstance(holdout, str) else set()
+    kept = []
+    for name in names:
+        if name not in read:
+            kept.append(name)
+            continue
+        message = f"left out `{name}`: {mention('holdout')} parts the rows by it"
+        note("column left out", f"{message}; {mention('columns')} would keep it", column=name)
+    return kept
+
+
 def format_1_draw(table: Table, share: float, left_out: Iterable[str] = ()) -> Mask:
     """Draw rows as they were drawn for format 1: by every column, and each row singly."""
     whole = table.parent or table
@@ -73,15 +114,26 @@ def format_1_draw(table: Table, share: float, left_out: Iterable[str] = ()) -> M
     return _drawn(table, keys, Holdout(share, (), repeats=1), None)
 
 
-def require_some(aside: Mask, share: float, table: Table) -> None:
+def require_some(aside: Mask, holdout: float | str, table: Table) -> None:
     """Refuse a holdout that sets aside none of the rows, or all."""
     if aside.all() or not aside.any():
         rows = "the " * (len(table) > 1) + counted(len(table), "row")
         message = (
-            f"{mention('holdout', share)} sets {'all' if aside.any() else 'none'} of {rows} aside"
+            f"{mention('holdout', holdout)} sets {'all' if aside.any() else 'none'} of {rows} aside"
         )
         help = f"give another share; to learn from a small table, use {mention('folds')}"
+        if isinstance(holdout, str):
+            help = "give a condition that some of the rows meet, such as those of the latest months"
         raise RulegenError(message, help, table.source)
+
+
+def _truth(table: Table, condition: str, book: RuleBook) -> Numbers:
+    """Test a condition on columns alone, since an edit to anything derived would move the rows."""
+    for name in names_mentioned(condition):
+        if not table.find(name) and any(name_key(name) == name_key(d.name) for d in book.derived):
+            message = f"{mention('holdout')} reads only columns, and `{name}` is derived"
+            raise RulegenError(message, "write out its calculation in the condition")
+    return Where(condition, table, RuleBook(book.inputs), "holdout").truth(table)
 
 
 def _drawn(table: Table, keys: Hashes, holdout: Holdout, weight: str | None) -> Mask:

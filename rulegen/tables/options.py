@@ -11,7 +11,7 @@ from rulegen.model.book import RuleFile
 from rulegen.model.text import trim
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, guard_output, is_same_file
-from rulegen.support.options import Flag, mention, options
+from rulegen.support.options import Flag, as_share, mention, options
 from rulegen.tables.url import database_file
 
 # A path, `-`, or a pandas, Polars or Arrow frame. With `db`, a table's name or a query.
@@ -95,17 +95,28 @@ class ReadOptions:
         return "" if not is_named(data) else "/dev/stdin" if data == "-" else str(data)
 
 
+_HOLDOUT = _flag(
+    "The rows set aside: a share, the same every time, or those that meet a condition.",
+    "SHARE|CONDITION",
+    str,
+)
+
+
 @options
 class HoldoutOptions(ReadOptions):
-    holdout: Annotated[
-        float | None, _flag("The share of rows set aside, the same every time.", "SHARE")
-    ] = None
+    holdout: Annotated[float | str | None, _HOLDOUT] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.holdout is not None and not 0 < self.holdout < 1:
+        share = as_share(self.holdout)
+        if share is None and isinstance(self.holdout, str):
+            self.holdout = self.holdout.strip()
+        elif share is not None and 0 < share < 1:
+            self.holdout = share
+        elif self.holdout is not None:
+            given = self.holdout if share is None else f"{share:g}"
             raise RulegenError(
-                f"{mention('holdout')} is a share between 0 and 1, not `{self.holdout:g}`",
+                f"{mention('holdout')} is a share between 0 and 1, not `{given}`",
                 help=f"{mention('holdout', 0.2)} sets a fifth of the rows aside",
             )
 

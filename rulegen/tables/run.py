@@ -1,8 +1,9 @@
 """Runs rules over a table's columns."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Mapping
 
 from rulegen.model.book import RuleBook
+from rulegen.model.columns import Column
 from rulegen.model.types import NUMBER
 from rulegen.plan.lower import lower
 from rulegen.plan.steps import Plan, Read
@@ -22,24 +23,26 @@ def run(book: RuleBook, table: Table, wanted: Iterable[str] | None = None) -> Ev
     return run_plan(lower(book, wanted), table)
 
 
-def require_inputs(plan: Plan, table: Table) -> None:
+def require_inputs(plan: Plan, table: Table, given: Container[str] = ()) -> None:
     """Refuse a table that lacks an input, or that whose loader has lost the spelling of a text."""
-    table.require_all(input.name for input in plan.inputs)
+    table.require_all(input.name for input in plan.inputs if input.name not in given)
     for step in plan.steps:
-        if isinstance(step, Read) and step.refuses:
+        if isinstance(step, Read) and step.refuses and step.input.name not in given:
             _refuse_stored(table, step)
 
 
-def run_plan(plan: Plan, table: Table) -> Evaluation:
-    require_inputs(plan, table)
+def run_plan(plan: Plan, table: Table, given: Mapping[str, Column] | None = None) -> Evaluation:
+    """Run a plan on a table's columns, and on any inputs whose values are `given`."""
+    given = given or {}
+    require_inputs(plan, table, given)
     # A frame's numbers are handed over as they are, which is no work for threads.
     converted = sum(input.type != NUMBER or table.source != SOURCE for input in plan.inputs)
     columns = in_parallel(
         lambda input: (input.name, table.input(input, as_stored=True)),
-        plan.inputs,
+        [input for input in plan.inputs if input.name not in given],
         len(table) * converted // _COLUMNS_PER_THREAD,
     )
-    return evaluate(plan, dict(columns), len(table))
+    return evaluate(plan, {**dict(columns), **given}, len(table))
 
 
 def _refuse_stored(table: Table, step: Read) -> None:

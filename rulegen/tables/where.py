@@ -1,6 +1,7 @@
 """Picks the rows of a table that meet a condition."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from rulegen.language.parser import parse_condition
 from rulegen.language.spelling import spell_name
 from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
-from rulegen.model.columns import Mask
+from rulegen.model.columns import Column, Mask, Numbers
 from rulegen.model.expressions import Name
 from rulegen.model.statements import Input, Let, Statement, defines
 from rulegen.model.types import TEXT
@@ -23,9 +24,14 @@ _CONDITION = ""  # a name that no rule file can hold
 
 
 class Where:
-    """Picks rows by a condition on a book's attributes and the table's other columns."""
+    """Picks rows by a condition on a book's attributes and the table's other columns.
 
-    def __init__(self, condition: str, table: Table, book: RuleBook | None) -> None:
+    `keyword` names the option that gave the condition, for messages.
+    """
+
+    def __init__(
+        self, condition: str, table: Table, book: RuleBook | None, keyword: str = "where"
+    ) -> None:
         book = book or RuleBook()
         mentioned = names_mentioned(condition)
         columns = dict.fromkeys(filter(None, map(table.find, mentioned)))
@@ -42,14 +48,18 @@ class Where:
         names = [name for statement in statements for name in defines(statement)]
         # The other columns are known by name only, so that a slip gets its "did you mean".
         names += [Name(name, TEXT) for name in table.names]
-        place = mention("where").strip("`")
+        place = mention(keyword).strip("`")
         statements.append(Let(_CONDITION, parse_condition(condition, names, place)))
         # A condition sees invalid values as they are, so that it can pick them or leave them out.
         decisions = [output.name for output in book.outputs]
         self.plan = lower(RuleBook(tuple(statements)), [_CONDITION], validated=decisions)
 
-    def rows(self, table: Table) -> Mask:
-        return np.asarray(run_plan(self.plan, table).columns[_CONDITION] == 1)
+    def rows(self, table: Table, given: Mapping[str, Column] | None = None) -> Mask:
+        return np.asarray(self.truth(table, given) == 1)
+
+    def truth(self, table: Table, given: Mapping[str, Column] | None = None) -> Numbers:
+        """Give 1 where the condition is true, 0 where it is false, and NaN where it is unknown."""
+        return np.asarray(run_plan(self.plan, table, given).columns[_CONDITION])
 
 
 def _refuse_in(condition: str, name: str) -> None:

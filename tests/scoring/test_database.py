@@ -60,12 +60,27 @@ def loaded(database):
         {},
         {"keep": "id,age", "prefix": "new_", "derived": True},
         {"where": "region = south and twice > 50 and w >= 1"},
+        {"where": "new_churn_rule = young or new_offer_outcome < w * 8", "prefix": "new_"},
     ],
 )
 def test_scoring_into_a_table_gives_what_scoring_a_frame_does(loaded, options):
     RULES.score("customers", db=url_of(loaded), into="scored", **options)
     expected = RULES.score(customers(), **options)
     assert loaded.rows("SELECT * FROM scored ORDER BY id") == (expected.columns, expected.rows())
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"top": 40, "decision": "churn", "keep": "id"},
+        {"top": 149, "where": "w > 0.5"},
+        {"top": "30%", "where": "churn_score > 0.1 and region = north"},
+    ],
+)
+def test_the_engine_ranks_rows_as_a_frame_is_ranked(loaded, options):
+    RULES.score("customers", db=url_of(loaded), into="scored", **options)
+    expected = RULES.score(customers(), **options)
+    assert loaded.rows("SELECT * FROM scored") == (expected.columns, expected.rows())
 
 
 def test_scoring_a_query_into_a_table(loaded):

@@ -34,7 +34,7 @@ from rulegen.model.types import NUMBER
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted
 from rulegen.support.notes import note
-from rulegen.tables.holdout import require_some
+from rulegen.tables.holdout import require_some, without_holdout_columns
 from rulegen.tables.invalid import valid_rows
 from rulegen.tables.names import find, split
 from rulegen.tables.table import Table
@@ -62,6 +62,8 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
 
     others = [n for n in table.names if n not in (column, weight) and name_key(n) not in ignored]
     _require_names([*others, column], table)
+    if not options.columns:
+        others = without_holdout_columns(table, others, options.holdout)
     attributes, book, columns = gather_attributes(table, others, book, decision, ignored, options)
     costs = np.ones(len(target.classes))
     examples = Examples(

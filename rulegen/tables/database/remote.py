@@ -69,11 +69,16 @@ def remote(database: Database, table_or_query: str, book: RuleBook, where: str |
     sql = as_table(database, table_or_query)
     name = name_of(table_or_query)
     table = Remote(sql, outline(columns_of(database, sql), name), database.dialect)
+    return meeting(database, table, book, where)
+
+
+def meeting(database: Database, table: Remote, book: RuleBook, where: str | None) -> Remote:
+    """Narrow a table to the rows that meet a condition, if there is one."""
     if where is None:
         return table
     sample = _sample(database, table, book, where)
     query = table.query(Where(where, sample, book).plan)
-    chosen = query.select(sql, [], where=query.added()[0].fragment)
+    chosen = query.select(table.sql, [], where=query.added()[0].fragment)
     return replace(table, sql=f"(\n{chosen}\n)")
 
 

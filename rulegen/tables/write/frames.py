@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from rulegen.model.columns import Column, Mask, Texts
+from rulegen.model.columns import Column, Indices, Mask, Texts
 from rulegen.model.types import Type
 from rulegen.support.parallel import in_parallel
 from rulegen.tables.read.frames import is_a
@@ -35,6 +35,11 @@ def extended(frame: Any, kept: Sequence[int], rows: Mask | None, added: Sequence
     for new in added:
         arrow = arrow.append_column(new.name, as_series(new).to_arrow())
     return arrow
+
+
+def taken(frame: Any, rows: Indices) -> Any:
+    """Return the frame's rows at the given positions, in that order."""
+    return frame[rows] if isinstance(frame, pl.DataFrame) else frame.take(rows)
 
 
 def as_series(added: Added) -> pl.Series:

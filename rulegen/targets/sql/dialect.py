@@ -112,4 +112,5 @@ class Dialect:
 
     # Statements around a query
     create_table: str = "CREATE TABLE {0} AS\n{1}"
+    row_number: str = "ROW_NUMBER() OVER ()"
     first_rows: str = "SELECT {0} FROM {1} LIMIT {2}"

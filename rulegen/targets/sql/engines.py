@@ -361,6 +361,7 @@ SQLSERVER = Dialect(
     max_columns=4096,
     max_view_columns=1024,
     create_table="SELECT * INTO {0} FROM (\n{1}\n) AS scored",
+    row_number="ROW_NUMBER() OVER (ORDER BY (SELECT NULL))",
     first_rows="SELECT TOP {2} {0} FROM {1}",
 )
 
