@@ -162,12 +162,12 @@ class Rules:
 
         Without such a column the figures are of drift. With `update` they are those of the rules
         with their evidence counted again, which are the result's `rules`; no file is written.
-        With `fail_under`, the result is `ok` only if every accuracy is at least that.
+        The result is `ok` only if it passes the gates `fail_under`, `fail_over` and `fail_drift`.
         """
-        from rulegen.metrics.measure import measure
+        from rulegen.metrics.monitor import monitor
         from rulegen.render.measure import MeasurementView, measurement_notes
 
-        result = measure(self.book, options)
+        result = monitor(self.book, options)
         log(measurement_notes(result))
         rules = self._with_evidence(result.book) if options.update else self
         return MeasurementView(**vars(result), rules=rules, rewrite=rules._with_evidence)

@@ -120,11 +120,6 @@ def measure(file: RulesFile, json: Json = False, **options: Any) -> None:
     elif options["update"]:
         note("file unchanged", f"the evidence in {file} is up to date")
     show(result, json)
-    for name, accuracy in result.failures.items():
-        note(
-            "gate",
-            f"the accuracy of `{name}` is {accuracy:.6g}, which is under {result.fail_under:g}",
-        )
     exit_unless(result.ok)
 
 

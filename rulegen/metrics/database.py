@@ -48,7 +48,7 @@ from rulegen.targets.sql.steps import Fragment
 
 _MOST_RULES = 400  # each takes up to two columns
 _FEW_VALUES = 50  # enough for every spelling of two classes
-_FIXED_COLUMNS = 6  # of `counts.j2`: the three of a `Group` and the three of a `Tally`
+_FIXED_COLUMNS = 7  # of `counts.j2`: the three of a `Group` and the four of a `Tally`
 
 
 def measure_in_engine(
@@ -60,13 +60,7 @@ def measure_in_engine(
     """Count each decision's cases, or give None, with a note, if the engine cannot."""
     assert options.db
     with connect(options.db) as database:
-        here = [name for name in given(options, HoldoutOptions) if name not in ("db", "where")]
-        if here or not find_dialect(database.engine):
-            reason = mention(here[0]) if here else f"`{database.engine}`"
-            note(
-                "rows read",
-                f"with {reason} the database cannot do the counting, so the rows are read",
-            )
+        if not can_count(database, options):
             return None
         table = remote(database, table_or_query, book, options.where)
         found = []
@@ -88,6 +82,16 @@ def measure_in_engine(
             counts = replace(counts, invalid=invalid.rows, errors=counting.errors(database))
             found.append(Metrics(book, decision, counts, sample))
     return found
+
+
+def can_count(database: Database, options: SampleOptions) -> bool:
+    """Tell whether the engine can count with these options. If it cannot, a note says why."""
+    here = [name for name in given(options, HoldoutOptions) if name not in ("db", "where")]
+    if not here and find_dialect(database.engine):
+        return True
+    reason = mention(here[0]) if here else f"`{database.engine}`"
+    note("rows read", f"with {reason} the database cannot do the counting, so the rows are read")
+    return False
 
 
 def _obstacle(
@@ -124,12 +128,14 @@ class _Counting:
             message = f"column `{self._weight}` has a blank or negative weight"
             raise RulegenError(message, place=self._table.outline.source)
         tallies = []
-        for position, *values, count, weight, error in (row[:_FIXED_COLUMNS] for row in rows):
+        for position, *values, count, weight, error, squares in (
+            row[:_FIXED_COLUMNS] for row in rows
+        ):
             outcome, label = (v if v is None or isinstance(v, str) else bool(v) for v in values)
             if not self._decision.type.outcomes:
                 outcome = outcome or None
             group = Group(position - 1, outcome, label)
-            tallies.append((group, Tally(count, float(weight), float(error or 0))))
+            tallies.append((group, Tally(count, float(weight), float(error or 0), float(squares))))
         totals: dict[str, dict[str, float]] = {"missing": {}, "unlisted": {}}
         for at, (kind, name, _) in enumerate(self._flags, _FIXED_COLUMNS):
             weights = [float(row[at]) for row in rows if row[at] is not None]

@@ -1,6 +1,7 @@
 """Works out every metric of one decision from its counts."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,16 +9,17 @@ from rulegen.metrics.counting.counts import Counts, finite, ratio
 from rulegen.metrics.figures.accuracy import Accuracy, accuracy_of
 from rulegen.metrics.figures.by_rule import (
     RuleMetrics,
-    drift_of,
     evidence_of,
     firing_figures,
     rule_figures,
 )
+from rulegen.metrics.figures.drift import Drift, drift_between, shares_counted, shares_in_evidence
 from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
 from rulegen.metrics.figures.ranking import Ranking, ranking_by_total, ranking_of
 from rulegen.metrics.figures.regression import Regression, regression_of
 from rulegen.metrics.sample import Sample
+from rulegen.metrics.stability.index import Stability
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import count_conditions
 from rulegen.model.fingerprint import is_stale
@@ -38,18 +40,27 @@ class InputMetrics(NamedTuple):
     unlisted: float | None
 
 
+class Reference(NamedTuple):
+    """Holds a decision's counts on a baseline table, and each input's shift from that table."""
+
+    sample: Sample
+    counts: Counts
+    inputs: Mapping[str, Stability]
+
+
 @dataclass(frozen=True)
 class Metrics:
     """Gives the metrics of a decision, or of one of its further outputs.
 
     If any case has a label, they cover only the labelled cases. Two kinds cover every case:
-    `by_input`, and all the metrics of a `sum` or `all` except `fit`.
+    drift and `by_input`, and all the metrics of a `sum` or `all` except `fit`.
     """
 
     book: RuleBook
     decision: Decision
     counts: Counts
     sample: Sample = _ANY_ROWS
+    reference: Reference | None = field(default=None, kw_only=True)
 
     @cached_property
     def is_labelled(self) -> bool:
@@ -210,12 +221,26 @@ class Metrics:
     def time_tests(self) -> tuple[TimeTest, ...]:
         return time_tests(self.book, self.decision, self.counts)
 
+    @cached_property
+    def rule_drift(self) -> Drift | None:
+        """Compare the rules' shares of all cases, labelled or not, with a baseline or evidence."""
+        decision, before = self.decision, None
+        if self.reference:
+            before = shares_counted(self.reference.counts, decision)
+        elif self.counts.weight and not self.is_stale and not self.absent_weight:
+            before = shares_in_evidence(decision, self.counts)
+        return before and drift_between(before, shares_counted(self.counts, decision), decision)
+
     @property
     def drift(self) -> float | None:
         """Give the least share of cases that must have changed which rules fire on them."""
-        if self.decision.collects:
-            return max((abs(f.change) for f in self.by_rule if f.change is not None), default=None)
-        return drift_of(self.by_rule)
+        return self.rule_drift.size if self.rule_drift else None
+
+    @property
+    def no_rule(self) -> float | None:
+        """Give the share of all cases that fit no rule, where one rule decides each."""
+        is_known = self.counts.weight and not self.decision.collects
+        return shares_counted(self.counts, self.decision).shares[-1] if is_known else None
 
     @cached_property
     def by_input(self) -> tuple[InputMetrics, ...]:

@@ -7,6 +7,7 @@ from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.counting.memory import count_table
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.by_rule import evidence_of, tidy
+from rulegen.metrics.gates import GateResult
 from rulegen.metrics.options import MeasureOptions, SampleOptions
 from rulegen.metrics.rows import Rows, worth_counting
 from rulegen.metrics.sample import Sample
@@ -35,7 +36,7 @@ class Measurement:
     book: RuleBook
     decisions: dict[str, Metrics]
     unlabelled: tuple[str, ...]
-    fail_under: float | None = None
+    gates: tuple[GateResult, ...] = ()
 
     @property
     def metrics(self) -> Metrics:
@@ -75,14 +76,9 @@ class Measurement:
         return self.metrics.mean_absolute_error
 
     @property
-    def failures(self) -> dict[str, float]:
-        """Give the accuracy of each decision that falls short of `fail_under`."""
-        labelled = ((name, each) for name, each in self.decisions.items() if each.is_labelled)
-        accuracies = {name: each.fit.accuracy or 0.0 for name, each in labelled}
-        least = round(self.fail_under or 0, 12)
-        return {
-            name: accuracy for name, accuracy in accuracies.items() if round(accuracy, 12) < least
-        }
+    def failures(self) -> dict[str, float | None]:
+        """Give each decision that fails a gate, with the figure that the first such gate found."""
+        return {each.decision: each.value for each in reversed(self.gates) if not each.ok}
 
     @property
     def ok(self) -> bool:
@@ -96,7 +92,7 @@ class Measurement:
             message = f"the evidence is about the first output, `{first}`, which was not measured"
             raise RulegenError(message, place=self.sample.source)
         if not counted:
-            _require_labels(self, "count evidence")
+            require_labels(self, "count evidence")
         for each in counted:
             decision, sample, holdout = each.decision, each.sample, holdout_of(each.decision)
             if each.absent_weight:
@@ -112,7 +108,9 @@ class Measurement:
                 decision,
                 evidence_of(each.counts, decision),
                 sample.source,
-                cases=tidy(each.cases) if decision.collects else None,
+                cases=tidy(each.cases)
+                if decision.collects or each.by_rule[-1].rule is None
+                else None,
                 weight=sample.weight,
                 where=sample.where,
                 unlabelled=sample.unlabelled or unlabelled_of(decision),
@@ -125,11 +123,7 @@ def measure(book: RuleBook, options: MeasureOptions) -> Measurement:
     """Measure the rules; with `update`, as they are once their evidence is counted again."""
     book.require_decision()
     result = measure_on(book, options.data, options, options.decision)
-    if options.update:
-        result = _updated(result)
-    if options.fail_under is not None:
-        _require_labels(result, "judge accuracy")
-    return replace(result, fail_under=options.fail_under)
+    return _updated(result) if options.update else result
 
 
 def measure_on(
@@ -224,7 +218,8 @@ def _require_cases(counts: Counts, sample: Sample) -> None:
         raise RulegenError(f"the weights in column `{weight}` are too large", place=source)
 
 
-def _require_labels(result: Measurement, purpose: str) -> None:
+def require_labels(result: Measurement, purpose: str) -> None:
+    """Refuse to do what needs an accuracy, if the measurement has none."""
     if result.metrics.counts.totals:
         message = f"`{result.metrics.decision.name}` ranks two classes, so it has no accuracy"
         help = "decide the class from the total, and measure that decision"

@@ -12,6 +12,7 @@ from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.measure import Measurement
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision
+from rulegen.render.monitoring import gate_notes, gates_json, monitoring_json, monitoring_text
 from rulegen.render.regression import regression_json, regression_lines
 from rulegen.render.wording import (
     NO_OUTCOME,
@@ -30,7 +31,6 @@ from rulegen.support.formatting import (
     listing,
     names_of,
     percent,
-    points,
     quantity,
     table,
     visible,
@@ -61,7 +61,8 @@ class MeasurementView(Measurement, Generic[_Rules]):
 
     def to_dict(self) -> dict[str, Any]:
         each = {name: _json(figures) for name, figures in self.decisions.items()}
-        return each[self.metrics.decision.name] | ({"decisions": each} if len(each) > 1 else {})
+        found = each[self.metrics.decision.name] | {"ok": self.ok, "gates": gates_json(self.gates)}
+        return found | ({"decisions": each} if len(each) > 1 else {})
 
 
 def measurement_notes(result: Measurement) -> Iterator[Note]:
@@ -78,7 +79,7 @@ def measurement_notes(result: Measurement) -> Iterator[Note]:
             rows = counted(figures.blank_labels, "row")
             scope = ", but only of the accuracy" * figures.decision.collects
             yield Note("rows left out", f"left out {rows} with a blank `{column}`{scope}")
-        if figures.is_labelled and (unlisted := {k: n for k, n in counts.unlisted.items() if n}):
+        if unlisted := {k: n for k, n in counts.unlisted.items() if n}:
             where = listing(f"`{input}` ({amount(cases)})" for input, cases in unlisted.items())
             yield Note(
                 "unlisted values", f"some cases have a value that the file does not list: {where}"
@@ -90,11 +91,11 @@ def measurement_notes(result: Measurement) -> Iterator[Note]:
                 f"`{name}` has changed since its evidence was counted, so there is no {lost} "
                 f"from it; {mention_call('measure', 'update')} counts it again",
             )
-        elif figures.lacks_evidence:
+        elif figures.lacks_evidence and (figures.is_labelled or not figures.reference):
             lost = "AUC or gains" if figures.is_labelled else "shares to compare with"
             remedy = f"{mention_call('measure', 'update')} counts it from labels"
             yield Note("no evidence", f"`{name}` has no evidence, so no {lost}; {remedy}")
-        if figures.absent_weight and not figures.is_further:
+        if figures.absent_weight and not figures.is_further and not figures.reference:
             yield Note(
                 "no weights",
                 f"the evidence for `{name}` is weighted by `{figures.absent_weight}`, which these "
@@ -102,6 +103,7 @@ def measurement_notes(result: Measurement) -> Iterator[Note]:
                 "another column",
             )
         yield from leak_notes(figures)
+    yield from gate_notes(result.gates)
 
 
 def _text(figures: Metrics, repeats_rules: bool) -> str:
@@ -120,8 +122,8 @@ def _text(figures: Metrics, repeats_rules: bool) -> str:
     if figures.decision.collects:
         body = _collected(figures, repeats_rules)
     else:
-        body = _labelled(figures, repeats_rules) if figures.is_labelled else _drift(figures)
-    return "\n\n".join([head, *body])
+        body = _labelled(figures, repeats_rules) if figures.is_labelled else iter(())
+    return "\n\n".join([head, *body, *(() if repeats_rules else monitoring_text(figures))])
 
 
 def _json(figures: Metrics) -> dict[str, Any]:
@@ -141,13 +143,14 @@ def _json(figures: Metrics) -> dict[str, Any]:
         "accuracy": fit.accuracy,
         "baseline": fit.baseline,
         "balanced_accuracy": fit.balanced_accuracy,
+        "precision": fit.precision,
+        "recall": fit.recall,
         "auc": figures.auc,
         **regression_json(figures.regression),
         "total": figures.total,
         "mean": figures.mean,
         "positive": ranking.positive if ranking else None,
         "lowest_first": bool(ranking and ranking.is_reversed),
-        "drift": figures.drift,
         "stale": figures.is_stale,
         "confusion": [
             {"label": label, "outcome": outcome, "cases": cases}
@@ -155,7 +158,7 @@ def _json(figures: Metrics) -> dict[str, Any]:
         ],
         "by_class": [each._asdict() for each in fit.by_class],
         "by_rule": [each._asdict() for each in figures.by_rule],
-        "by_input": [each._asdict() for each in figures.by_input],
+        **monitoring_json(figures),
         "gains": [each._asdict() for each in ranking.gains] if ranking else [],
         "importance": [each._asdict() for each in figures.importance],
     }
@@ -191,9 +194,6 @@ def _collected(figures: Metrics, repeats_rules: bool) -> Iterator[str]:
         return
     columns: dict[str, Callable[[RuleMetrics], str]]
     columns = {"cases": lambda f: amount(f.cases), "coverage": lambda f: percent(f.coverage)}
-    if figures.drift is not None:
-        columns["by evidence"] = lambda f: percent(f.expected)
-        columns["change"] = lambda f: points(f.change)
     if figures.decision.policy == "sum":
         columns |= {"mean": lambda f: quantity(f.mean), "total": lambda f: quantity(f.total)}
     if ranking := figures.ranking:
@@ -204,7 +204,6 @@ def _collected(figures: Metrics, repeats_rules: bool) -> Iterator[str]:
     yield table(("rule", "outcome", *columns), rows, "<<")
     if ranking:
         yield _gains(ranking, "lowest totals" if ranking.is_reversed else "highest totals")
-    yield from _by_input(figures)
 
 
 def _headline(figures: Metrics) -> Iterator[tuple[str, str, str]]:
@@ -213,8 +212,6 @@ def _headline(figures: Metrics) -> Iterator[tuple[str, str, str]]:
         yield from (("total", quantity(figures.total), ""), ("mean", quantity(figures.mean), ""))
         if figures.without_outcome:
             yield "no total", amount(figures.without_outcome), "left out of those"
-    if collects and figures.drift is not None:
-        yield "drift", percent(figures.drift), "the largest change in a rule's coverage"
     if figures.is_labelled and not figures.is_estimate:
         cases = amount(figures.labelled_cases)
         yield "accuracy", percent(fit.accuracy), f"{amount(fit.right)} of {cases}"
@@ -264,26 +261,6 @@ def _gains(ranking: Ranking, order: str = "top by score") -> str:
         ((f"{g.share:.0%}", percent(g.found), decimal(g.lift)) for g in ranking.gains),
         ">",
     )
-
-
-def _drift(figures: Metrics) -> Iterator[str]:
-    if figures.drift is not None:
-        yield f"drift  {percent(figures.drift)} of cases have moved to another rule"
-    yield table(
-        ("rule", "outcome", "cases", "share", "by evidence", "change"),
-        (
-            (*names, amount(f.cases), percent(f.coverage), percent(f.expected), points(f.change))
-            for names, f in zip(_rule_names(figures.decision), figures.by_rule, strict=False)
-        ),
-        "<<",
-    )
-    yield from _by_input(figures)
-
-
-def _by_input(figures: Metrics) -> Iterator[str]:
-    if figures.by_input:
-        rates = ((f.input, percent(f.missing), percent(f.unlisted)) for f in figures.by_input)
-        yield table(("input", "missing", "unlisted"), rates)
 
 
 def _rule_names(decision: Decision) -> list[tuple[str, str]]:

@@ -36,7 +36,7 @@ Share = float | str
 # The flags that are not just their keyword with hyphens.
 _FLAGS = {"with_rules": "--with"}
 # The options that may name a file, and so hold any bytes.
-_PATHS = {"data", "file", "db", "output", "with_rules", "against", "new"}
+_PATHS = {"data", "file", "db", "output", "with_rules", "against", "baseline", "new"}
 _is_command_line = False
 
 

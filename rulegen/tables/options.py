@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import field
 from functools import partial
 from pathlib import Path
@@ -147,6 +148,13 @@ def new_names(given: Names) -> list[str]:
 def is_named(data: Data) -> bool:
     """Tell whether `data` says where the table is, and is not itself a frame."""
     return isinstance(data, str | os.PathLike)
+
+
+def is_file(data: Data) -> bool:
+    """Tell whether `data` names a file that is there, and so is no table of a database."""
+    with suppress(OSError):  # a query may be too long for a file's name
+        return is_named(data) and Path(data).is_file()
+    return False
 
 
 def require_data(data: Data, keywords: Sequence[str]) -> None:

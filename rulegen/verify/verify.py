@@ -1,11 +1,10 @@
 """Runs the exported Python and SQL beside the evaluator."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
@@ -21,7 +20,7 @@ from rulegen.tables.database.connection import Database, EngineError, connect
 from rulegen.tables.database.remote import Remote, remote
 from rulegen.tables.database.source import batches, name_of
 from rulegen.tables.load import read
-from rulegen.tables.options import is_named
+from rulegen.tables.options import is_file, is_named
 from rulegen.tables.polars_guards import require_working_threads
 from rulegen.tables.read.layout import no_rows
 from rulegen.tables.table import Table
@@ -88,7 +87,7 @@ class _Verifier:
             self._data = f"SELECT * FROM {file.table}"
         # DATA as the user's engine has it, if it is a table or a query there.
         self._remote: Remote | None = None
-        if options.db and is_named(self._data) and data != "-" and not _is_file(self._data):
+        if options.db and is_named(self._data) and data != "-" and not is_file(self._data):
             self._remote = remote(databases[0], str(self._data), book, options.where)
         self._is_query = isinstance(data, str) and name_of(data) != data
         self._python = PythonExport(book, options.compiling, plan.outputs)
@@ -156,7 +155,7 @@ class _Verifier:
 
     def _script_answers(self, table: Table) -> list[Answer] | None:
         """Run the script on DATA itself, if that is a CSV file."""
-        if table.context.separator is None or not _is_file(self._data):
+        if table.context.separator is None or not is_file(self._data):
             return None
         name, whole = self._python.name, table.parent or table
         with self._comparison.running(name, f"{_AS_SCRIPT}: "):
@@ -274,9 +273,3 @@ def _urls(options: VerifyOptions, text: str | None) -> list[str]:
 
 def _checksum(cases: Cases) -> int:
     return sum(hash(repr(values)) for values in cases.values)
-
-
-def _is_file(data: Any) -> bool:
-    with suppress(OSError):  # a query may be too long for a file's name
-        return is_named(data) and Path(data).is_file()
-    return False

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import isfinite
+from operator import add
 from typing import NamedTuple, TypeVar
 
 from rulegen.metrics.counting.errors import Errors
@@ -39,11 +40,15 @@ class Group(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Sums a group's rows, their weight and, for a number, `weight * abs(outcome - label)`."""
+    """Sums a group's rows, their weight and, for a number, `weight * abs(outcome - label)`.
+
+    `squares` is the sum of the squares of the weights.
+    """
 
     rows: int
     weight: float
     error: float = 0.0
+    squares: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,11 @@ class Counts:
     def weight(self) -> float:
         return sum(tally.weight for tally in self.groups.values())
 
+    @property
+    def sample_size(self) -> float:
+        """Give Kish's effective number of rows, which is fewer the more their weights differ."""
+        return self.weight**2 / sum(tally.squares for tally in self.groups.values())
+
     def labelled(self) -> "Counts":
         """Keep only the groups that have a label."""
         groups = {group: tally for group, tally in self.groups.items() if group.label is not None}
@@ -114,8 +124,7 @@ def left_out_for(decision: Decision) -> str:
 def merged(tallies: Iterable[tuple[Group, Tally]]) -> dict[Group, Tally]:
     groups: dict[Group, Tally] = {}
     for group, tally in tallies:
-        rows, weight, error = groups.get(group, Tally(0, 0.0))
-        groups[group] = Tally(rows + tally.rows, weight + tally.weight, error + tally.error)
+        groups[group] = Tally._make(map(add, groups.get(group, Tally(0, 0.0)), tally))
     return groups
 
 

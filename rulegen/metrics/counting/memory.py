@@ -124,12 +124,13 @@ def _tallies(
         slots, keys = np.unique(keys, return_inverse=True)
     rows = np.bincount(keys)
     weight = rows if weights is None else np.bincount(keys, weights)
+    squares = rows if weights is None else np.bincount(keys, np.square(weights))
     error = np.zeros(len(rows)) if errors is None else np.bincount(keys, errors)
     for at in rows.nonzero()[0].tolist():
         rest, label = divmod(int(slots[at]) if len(slots) else at, len(label_values))
         rule, outcome = divmod(rest, len(outcome_values))
         group = Group(rule, outcome_values[outcome], label_values[label])
-        yield group, Tally(int(rows[at]), float(weight[at]), float(error[at]))
+        yield group, Tally(int(rows[at]), float(weight[at]), float(error[at]), float(squares[at]))
 
 
 def _coded(column: Column) -> _Coded:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, finite, ratio, summed
+from rulegen.metrics.figures.drift import evidence_cases
 from rulegen.metrics.figures.regression import regression_of
 from rulegen.model.statements import Decision, Evidence, Firings, Rule
 from rulegen.model.types import Value
@@ -32,12 +33,6 @@ class RuleMetrics(NamedTuple):
     mean: float | None = None
     mean_label: float | None = None
     mean_absolute_error: float | None = None
-
-    @property
-    def change(self) -> float | None:
-        if self.coverage is None or self.expected is None:
-            return None
-        return self.coverage - self.expected
 
 
 def evidence_of(
@@ -75,9 +70,7 @@ def rule_figures(counts: Counts, decision: Decision, is_stale: bool) -> tuple[Ru
         if whole and decision.type.outcomes
     )
     written = [None if is_stale else rule.evidence for rule in decision.rules]
-    # Shares of the evidence mean something only if every rule has some, `else` aside.
-    is_whole = all(rule.evidence or not rule.condition for rule in decision.rules)
-    written_total = sum(evidence.total for evidence in written if evidence and is_whole)
+    written_total = evidence_cases(decision) or 0
 
     def figures(at: int, id: str | None, evidence: Evidence | Firings | None) -> RuleMetrics:
         weight, hits = cases.get(at, 0.0), right.get(at, 0.0)
@@ -112,7 +105,7 @@ def firing_figures(
     hits = summed((group.rule, weight) for group, weight in fired if group.label == positive)
     classes = summed((label, weight) for (_, label), weight in counts.totals.items())
     chance = ratio(classes.get(positive, 0.0), sum(classes.values()))
-    counted = decision.measured.cases if decision.measured and not is_stale else None
+    counted = None if is_stale else evidence_cases(decision)
 
     def figures(at: int, id: str, rule: Rule) -> RuleMetrics:
         weight, total = cases.get(at, 0.0), finite(counts.amounts.get(at))
@@ -131,16 +124,6 @@ def firing_figures(
         )
 
     return tuple(map(figures, range(len(decision.rules)), decision.rule_ids, decision.rules))
-
-
-def drift_of(by_rule: tuple[RuleMetrics, ...]) -> float | None:
-    """Give the share of cases that would have to change rule to match the evidence."""
-    # Cases of which the evidence says nothing, such as those that no rule decides, are left out.
-    shares = [(f.coverage or 0.0, f.expected) for f in by_rule if f.expected is not None]
-    covered = sum(coverage for coverage, _ in shares)
-    if not covered:
-        return 1.0 if shares else None
-    return sum(abs(coverage / covered - expected) for coverage, expected in shares) / 2
 
 
 def tidy(weight: float) -> float:

@@ -112,7 +112,9 @@ class DecisionView:
         """Give every rule, or if there are too many those whose share has changed most."""
         if self.is_short:
             return self.lines
-        return sorted(self.lines, key=lambda line: -abs(line.figures.change or 0))[:_SHORT]
+        return sorted(
+            self.lines, key=lambda line: -abs((line.coverage or 0) - (line.figures.expected or 0))
+        )[:_SHORT]
 
     @property
     def is_short(self) -> bool:
