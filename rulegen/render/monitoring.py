@@ -14,6 +14,16 @@ from rulegen.support.notes import Note
 
 # The usual reading of the population stability index.
 _SHIFTS = ((0.25, "large shift"), (0.1, "some shift"))
+_NAMES = {
+    "auc": "AUC",
+    "ks": "KS",
+    "psi": "PSI",
+    "r2": "R²",
+    "rows": "number of rows",
+    "cases": "number of cases",
+    "invalid": "number of invalid rows",
+    "no_rule": "share of cases that fit no rule",
+}
 
 
 def describe_drift(figures: Metrics) -> str:
@@ -51,7 +61,9 @@ def outcome_changed(change: ShareChange) -> str:
 def describe_gate(result: GateResult) -> str:
     """Say what a gate found, beside its bound."""
     (side, figure, bound), value = result.gate, result.value
-    subject = f"the {figure.replace('_', ' ')} of `{result.input or result.decision}`"
+    subject = (
+        f"the {_NAMES.get(figure, figure.replace('_', ' '))} of `{result.input or result.decision}`"
+    )
     if side == "fail_drift" and figure == "invalid":
         subject = f"the rise in the share of invalid rows for `{result.decision}`"
     if value is None:
