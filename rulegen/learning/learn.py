@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulegen.learning.constrain import with_tests
 from rulegen.learning.fit import Fit, fit
 from rulegen.learning.folds import CrossValidation, cross_validate
 from rulegen.learning.options import LearnOptions
@@ -58,6 +59,7 @@ def learn(start: RuleBook, options: LearnOptions) -> Learning:
     )
     decision = replace(decision, measured=measured)
     book = replace(insert(book, decision), header=_header(task, start, len(rows)))
+    book = with_tests(book, decision, task.constraints)
     final = final._replace(metrics=replace(final.metrics, book=book, decision=decision))
     if old and options.relearn and options.output is not None and not options.force:
         protect_edits(old, decision, Path(options.output))
