@@ -1,12 +1,20 @@
 """Evaluates, merges and negates a learner's conditions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache, reduce
 from math import inf
 
 import numpy as np
 
-from rulegen.learning.data.examples import Categorical, Examples, OneOf, Ordered, Range, Selector
+from rulegen.learning.data.examples import (
+    Categorical,
+    ClassRule,
+    Examples,
+    OneOf,
+    Ordered,
+    Range,
+    Selector,
+)
 from rulegen.model.columns import Indices, Mask
 
 
@@ -39,6 +47,22 @@ class Coverage:
     def rows(self, conditions: Iterable[Selector]) -> Indices:
         bits = reduce(np.bitwise_and, map(self._bits, conditions))
         return np.flatnonzero(np.unpackbits(bits, count=self._count).view(bool))
+
+
+def overlaps(rules: Sequence[ClassRule], examples: Examples) -> tuple[Mask, Indices]:
+    """Sort the rows into cells, in each of which the same rules are true.
+
+    Give the truth of each [rule, cell], with `else` last, and the cell of each row.
+    """
+    coverage, rows = Coverage(examples), len(examples.labels)
+    covers, cells = np.ones((1, 1), bool), np.zeros(rows, np.intp)
+    for rule in reversed(rules):
+        cells *= 2
+        cells[coverage.rows(rule.conditions)] += 1
+        is_used = np.bincount(cells) > 0
+        used, cells = np.flatnonzero(is_used), (is_used.cumsum() - 1).take(cells)
+        covers = np.vstack((used % 2 == 1, covers[:, used // 2]))
+    return covers, cells
 
 
 def merged(conditions: Iterable[Selector]) -> tuple[Selector, ...]:

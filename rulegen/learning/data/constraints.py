@@ -1,6 +1,6 @@
 """Defines the constraints that a learner's rules must meet, whatever the rows say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rulegen.model.expressions import Name
@@ -26,3 +26,19 @@ class Constraints:
         """Give each class a number that is greater for a higher outcome."""
         order = self.rising_classes or classes
         return [order.index(label) for label in classes]
+
+
+def wrong_way(slopes: Sequence[Collection[int]], heights: Sequence[float]) -> list[int]:
+    """Find the rules of a list by which its outcome could move against a direction.
+
+    `heights` are those of the rules' outcomes, with `else` last. A rule has a slope of 1 for each
+    condition that turns true as a case moves in a direction, and of -1 for each that turns false.
+    The list is monotone if no later outcome is above a rule of slope 1, or below one of slope -1.
+    """
+    found, lowest, highest = [], heights[-1], heights[-1]
+    for position in reversed(range(len(slopes))):
+        height, own = heights[position], slopes[position]
+        if (1 in own and height < highest) or (-1 in own and height > lowest):
+            found.append(position)
+        lowest, highest = min(lowest, height), max(highest, height)
+    return found

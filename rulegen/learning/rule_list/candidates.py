@@ -26,6 +26,7 @@ class Clause:
     holds: Mask  # by row
     condition_count: int  # `or is missing` is a second condition
     length: float  # that count, plus a little for each further value; the penalty is on this
+    side: int = 0  # 1 if it passes the values above a threshold, and -1 if those below
 
 
 class CandidateClauses:
@@ -54,6 +55,9 @@ class CandidateClauses:
         self._first = first + self._layout_starts[self.attributes]
         self._stop = last + 1 + self._layout_starts[self.attributes]
         self._takes_blanks = (first == MISSING) | (last == np.take(bins.sizes, self.attributes))
+        is_cut = ~self._is_category[self.attributes] & (last != MISSING)
+        has_top = last < np.take(bins.sizes, self.attributes) - 1
+        self.sides = is_cut * ((first > 1).astype(np.intp) - has_top)
         self._cache: dict[tuple[int, bytes], Clause] = {}
 
     def __len__(self) -> int:
@@ -105,7 +109,8 @@ class CandidateClauses:
                 self._cache.clear()
             holds = passes.take(self.bins.codes[attribute])
             count, length = int(self.condition_counts[candidate]), float(self.lengths[candidate])
-            self._cache[key] = Clause(attribute, passes, holds, count, length)
+            side = int(self.sides[candidate])
+            self._cache[key] = Clause(attribute, passes, holds, count, length, side)
         return self._cache[key]
 
     def rebind(self, clause: Clause) -> Clause:

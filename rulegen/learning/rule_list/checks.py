@@ -6,7 +6,7 @@ import numpy as np
 
 from rulegen.learning.data.dataset import Dataset
 from rulegen.learning.data.sampling import stratified_folds
-from rulegen.learning.rule_list.rules import RuleList, SearchProblem
+from rulegen.learning.rule_list.rules import RuleList
 from rulegen.learning.teacher.ensemble import FOLDS
 from rulegen.model.columns import Indices
 
@@ -60,7 +60,7 @@ def matches_teacher(rules: RuleList, predictions: Indices, dataset: Dataset, lea
     folds, leads = stratified_folds(dataset.targets.argmax(axis=0), FOLDS), np.empty(0)
     for fold in range(FOLDS):
         held_out = folds == fold
-        problem = SearchProblem.of(dataset[held_out], rewards[:, held_out], rules.problem.settings)
+        problem = rules.problem.on(dataset[held_out], rewards[:, held_out])
         tested = learn(dataset[~held_out]).on(problem)
         leads = np.append(leads, tested.row_rewards - to_match[held_out])
         if len(leads) >= ENOUGH_ROWS or leads.sum() < -2 * np.linalg.norm(leads):

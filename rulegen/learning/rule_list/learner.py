@@ -15,6 +15,7 @@
 With `rank`, `ranking.py` takes the place of steps 2 to 7, unless a direct list is exact.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from sys import maxsize
 
@@ -56,7 +57,7 @@ def _learn(examples: Examples, settings: LearnerSettings) -> Learned:
     dataset = prepare_dataset(examples, order)
     # Costs come from sums over the rows, so their last bits depend on the order of the rows.
     costs = (examples.costs / examples.costs.max()).astype(np.float32).astype(float)
-    real_problem = SearchProblem.of(dataset, dataset.rewards(costs), settings)
+    real_problem = SearchProblem.of(dataset, dataset.rewards(costs), settings, examples)
     if not len(real_problem.candidates):
         return Learned(
             (), RuleList.empty(real_problem).default, notes=(why_no_rule(examples, False),)
@@ -125,11 +126,12 @@ class _Learner:
         room = min(RANKING_RULES, (settings.max_rules or maxsize) - len(rules.rules))
         reaching = rules.fired == len(rules.rules)
         rest = self.dataset[reaching]
-        real_problem = SearchProblem.of(
-            rest, self.real_problem.rewards[:, reaching], settings._replace(max_rules=room)
-        )
+        real_problem = self.real_problem.on(rest, self.real_problem.rewards[:, reaching])
+        real_problem = replace(real_problem, settings=settings._replace(max_rules=room))
         if not (room and rest.class_totals.all() and len(real_problem.candidates)):
             return learned
+        share = self.real_problem.min_weight / rest.weights.sum()
+        real_problem = real_problem.constrained(min_share=share)
         teacher = self._teacher_of(rest[: len(self.core)]) if rules.rules else self.teacher
         lists = ranking_lists(rest, real_problem, teacher, self.random)
         if not lists[0].rules:
@@ -140,6 +142,7 @@ class _Learner:
             ranking.default,
             (*learned.explanation, "", "Rules that rank were added.", *ranking.explanation),
             (why_ranked(self.examples),),
+            ranks=True,
         )
 
     def _best_path(self) -> tuple[PenaltyPath, bool]:
@@ -187,10 +190,12 @@ class _Learner:
     def distilled_path(self, dataset: Dataset) -> PenaltyPath:
         """Fit lists to the teacher's probabilities, down to a penalty of two synthetic rows."""
         floor = 2.0 * float(dataset.weights.mean())
-        return trace_path(self._problem(dataset), floor, self.selection.distilled, self.random)
+        return trace_path(
+            self._problem(dataset, self.dataset), floor, self.selection.distilled, self.random
+        )
 
-    def _problem(self, dataset: Dataset) -> SearchProblem:
-        return SearchProblem.of(dataset, dataset.rewards(self.costs), self.real_problem.settings)
+    def _problem(self, dataset: Dataset, real: Dataset | None = None) -> SearchProblem:
+        return self.real_problem.on(dataset, dataset.rewards(self.costs), real)
 
 
 def _does_little(rules: RuleList) -> bool:

@@ -43,7 +43,10 @@ def ranking_lists(
     rules = RuleList.empty(real_problem)
     if teacher and teacher.has_signal:
         soft = distillation_set(dataset, teacher, random, 0.0)
-        problem = SearchProblem.of(soft, _rewards(soft, dataset), real_problem.settings)
+        problem = real_problem.on(soft, _rewards(soft, dataset), dataset)
+        if problem.constraints:  # The levels rise with the rate of the second class.
+            low, high = problem.constraints.heights
+            problem = problem.constrained(heights=np.arange(len(problem.rewards)) * (high - low))
         # Where rows' own classes outweigh the teacher, each row's best level is an extreme one.
         rules = RuleList.empty(replace(problem, seeds_between=len(dataset) >= TRUSTED_ROWS))
         for multiple, rounds in ((8, 1), (3, 2), (1, 6)):
@@ -65,7 +68,7 @@ def as_learned(lists: list[RuleList], dataset: Dataset, examples: Examples) -> L
     areas = ((each, decimal(training_auc(each, dataset), 3)) for each in reversed(lists))
     heading = "What is left as the weakest rules are taken away:"
     explanation = (heading, *size_table("training AUC", areas, lists[0]))
-    return unbinned(lists[0], examples)._replace(explanation=explanation)
+    return unbinned(lists[0], examples)._replace(explanation=explanation, ranks=True)
 
 
 def _direct(real_problem: SearchProblem, dataset: Dataset, random: Generator) -> RuleList:
@@ -113,7 +116,9 @@ def _pruned(rules: RuleList, dataset: Dataset) -> RuleList:
 def _with_classes(rules: RuleList, real_problem: SearchProblem) -> RuleList:
     """Replace each rule's score level with the class that earns most on the real rows."""
     unlabelled = tuple(BinnedRule(rule.clauses, 0) for rule in rules.rules)
-    return replace(rules, rules=unlabelled, default=0).on(real_problem).relabelled()
+    # If the rules' rates go against a direction, it is their order that has to be repaired.
+    unconstrained = replace(real_problem, constraints=None)
+    return replace(rules, rules=unlabelled, default=0).on(unconstrained).relabelled()
 
 
 def training_auc(rules: RuleList, dataset: Dataset) -> float:

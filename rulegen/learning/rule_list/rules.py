@@ -1,13 +1,16 @@
 """Defines the rule list that the search edits, and the objective that it maximises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
+from rulegen.learning.data.constraints import wrong_way
 from rulegen.learning.data.dataset import Dataset
-from rulegen.learning.data.examples import LearnerSettings
+from rulegen.learning.data.examples import Examples, LearnerSettings
 from rulegen.learning.rule_list.candidates import CandidateClauses, Clause
+from rulegen.learning.rule_list.constraints import SearchConstraints
 from rulegen.model.columns import Indices, Mask, Numbers
 
 
@@ -19,10 +22,35 @@ class SearchProblem:
     rewards: Numbers
     settings: LearnerSettings
     seeds_between: bool = False  # whether a new rule tries labels between a row's present and best
+    constraints: SearchConstraints | None = None
+    only_label: int | None = None  # the label of every rule, if `else` alone may have another
 
     @staticmethod
-    def of(dataset: Dataset, rewards: Numbers, settings: LearnerSettings) -> "SearchProblem":
-        return SearchProblem(CandidateClauses(dataset.bins), rewards, settings)
+    def of(
+        dataset: Dataset, rewards: Numbers, settings: LearnerSettings, examples: Examples
+    ) -> "SearchProblem":
+        """Pose the problem on a dataset that was drawn from the examples."""
+        problem = SearchProblem(CandidateClauses(dataset.bins), rewards, settings)
+        if not (settings.constraints.directions or settings.constraints.min_cases):
+            return problem
+        constraints = SearchConstraints.of(settings.constraints, examples, dataset)
+        return replace(problem, constraints=constraints)
+
+    def on(
+        self, dataset: Dataset, rewards: Numbers, real: Dataset | None = None
+    ) -> "SearchProblem":
+        """Pose the same problem on other rows. If some are synthetic, the `real` come first."""
+        constraints = self.constraints and self.constraints.on(real or dataset, len(dataset))
+        candidates = CandidateClauses(dataset.bins)
+        return replace(self, candidates=candidates, rewards=rewards, constraints=constraints)
+
+    def constrained(self, **changes: Any) -> "SearchProblem":
+        """Change some fields of the constraints, if there are any."""
+        return replace(self, constraints=self.constraints and replace(self.constraints, **changes))
+
+    @cached_property
+    def min_weight(self) -> float:
+        return self.constraints.min_weight if self.constraints else 0.0
 
     @cached_property
     def total_weight(self) -> float:
@@ -119,8 +147,32 @@ class RuleList:
         rows = rule.covers.nonzero()[0]
         gains = self.gains(rule.label, rows)
         from_last = np.bincount(self.fired.take(rows), gains, len(self.rules) + 1)[::-1].cumsum()
-        best = int(from_last.argmax())
-        return len(self.rules) - best, float(from_last[best])
+        for best in np.argsort(-from_last, kind="stable").tolist():
+            position = len(self.rules) - best
+            if self._is_monotone((*self.rules[:position], rule, *self.rules[position:])):
+                return position, float(from_last[best])
+        return len(self.rules), -np.inf
+
+    def allowed(self, label: int, position: int) -> Mask:
+        """Mark the candidates that a new rule here may use without going against a direction."""
+        candidates, constraints = self.problem.candidates, self.problem.constraints
+        if constraints is None:
+            return np.ones(len(candidates), bool)
+        slopes = constraints.directions[candidates.attributes] * candidates.sides
+        steps = constraints.heights[label] - constraints.heights[self.labels[position:]]
+        return np.asarray(
+            ((slopes <= 0) | (steps.min() >= 0)) & ((slopes >= 0) | (steps.max() <= 0))
+        )
+
+    def without_small_rules(self) -> "RuleList":
+        """Drop rules until each, and `else`, decides as much weight as the constraints ask."""
+        rules, constraints = self, self.problem.constraints
+        while constraints and constraints.min_share and rules.rules:
+            sizes = np.bincount(rules.fired, constraints.weights, len(rules.rules) + 1)
+            if sizes.min() >= self.problem.min_weight:
+                break
+            rules = rules.without(min(int(sizes.argmin()), len(rules.rules) - 1))
+        return rules
 
     def inserted(self, position: int, rule: BinnedRule) -> "RuleList":
         later = self.fired >= position
@@ -142,14 +194,25 @@ class RuleList:
 
     def relabelled(self) -> "RuleList":
         """Give every rule, and `else`, the label that earns most on the rows that it decides."""
+        if self.problem.only_label is not None:
+            return self
         fired, count = self.fired.astype(np.intp), len(self.rules) + 1
         sums = np.array([np.bincount(fired, row, count) for row in self.problem.rewards])
         better = sums.max(axis=0) > sums[self.labels, np.arange(count)]
         if not better.any():
             return self
         *labels, default = np.where(better, sums.argmax(axis=0), self.labels).tolist()
-        rules = map(BinnedRule, (rule.clauses for rule in self.rules), labels)
-        return RuleList.of(self.problem, tuple(rules), default)
+        rules = tuple(map(BinnedRule, (rule.clauses for rule in self.rules), labels))
+        relabelled = RuleList.of(self.problem, rules, default)
+        return relabelled if relabelled._is_monotone(rules) else self
+
+    def _is_monotone(self, rules: tuple[BinnedRule, ...]) -> bool:
+        """Tell whether these rules, before this list's `else`, keep to every direction."""
+        if (constraints := self.problem.constraints) is None:
+            return True
+        slopes = [{constraints.directions[c.attribute] * c.side for c in r.clauses} for r in rules]
+        heights = constraints.heights[[*(rule.label for rule in rules), self.default]]
+        return not wrong_way(slopes, heights.tolist())
 
 
 def _first_covering(rules: tuple[BinnedRule, ...], rows: Indices) -> Indices:

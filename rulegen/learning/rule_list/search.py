@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.random import Generator
 
+from rulegen.learning.data.entropy import TIE
 from rulegen.learning.rule_list.candidates import CandidateClauses, Clause
-from rulegen.learning.rule_list.rules import BinnedRule, RuleList
-from rulegen.model.columns import Indices, Numbers
+from rulegen.learning.rule_list.rules import BinnedRule, RuleList, SearchProblem
+from rulegen.model.columns import Indices, Mask, Numbers
 
 PATIENCE = 4  # A round stops adding rules after this many have failed to improve the list.
 MOST_CONDITIONS = 8  # A new rule is grown to at most this many conditions.
@@ -28,7 +29,8 @@ def improve(rules: RuleList, penalty: float, rounds: int, random: Generator) -> 
 def sweep(rules: RuleList, penalty: float) -> RuleList:
     """Take each rule out in turn, and insert it again in its best form and position."""
     for rule in rules.rules:
-        rules = insert_best(rules.without(rules.rules.index(rule)), rule, penalty)
+        if rule in rules.rules:  # another may have left it too few rows
+            rules = insert_best(rules.without(rules.rules.index(rule)), rule, penalty)
     return rules.relabelled()
 
 
@@ -65,7 +67,10 @@ def _within_limit(rules: RuleList, penalty: float) -> RuleList:
 def grow_rule(rules: RuleList, penalty: float, random: Generator) -> BinnedRule | None:
     """Grow a rule around a misclassified row, a clause at a time, and return its best stage."""
     problem, candidates = rules.problem, rules.problem.candidates
-    regrets = (problem.best_rewards - rules.row_rewards).cumsum()
+    regrets = problem.best_rewards - rules.row_rewards
+    if problem.only_label is not None:
+        regrets *= rules.fired == len(rules.rules)
+    regrets = regrets.cumsum()
     if regrets[-1] <= penalty:
         return None
     seed = int(np.searchsorted(regrets, (1 - random.random()) * regrets[-1]))
@@ -82,7 +87,9 @@ def grow_rule(rules: RuleList, penalty: float, random: Generator) -> BinnedRule 
     positives = (reached & (gains > 0)).nonzero()[0]  # the rows that the new label would help
     negatives = (reached & (gains < 0)).nonzero()[0]
     room = min(problem.settings.max_conditions or MOST_CONDITIONS, MOST_CONDITIONS)
-    allowed = np.ones(len(candidates), bool) if keep is None else candidates.passing(keep)
+    allowed = rules.allowed(label, position)
+    if keep is not None:
+        allowed &= candidates.passing(keep)
     clauses: tuple[Clause, ...] = ()
     best, best_objective, cost = None, -np.inf, 0.0
     while room and len(positives):
@@ -94,6 +101,8 @@ def grow_rule(rules: RuleList, penalty: float, random: Generator) -> BinnedRule 
         surplus = candidates.totals(excess, layout) - penalty * (candidates.lengths - 1) / 2
         merit = surplus / (candidates.totals(won + lost, layout) + penalty) ** purity_bias
         merit *= allowed & (candidates.condition_counts <= room)
+        if problem.min_weight:
+            merit *= _large_enough(problem, reached, clauses, layout)
         candidate = int(merit.argmax())
         if merit[candidate] <= 1e-9:
             break
@@ -112,6 +121,17 @@ def grow_rule(rules: RuleList, penalty: float, random: Generator) -> BinnedRule 
         if upper_bound - penalty <= best_objective:
             break
     return best
+
+
+def _large_enough(
+    problem: SearchProblem, reached: Mask, clauses: tuple[Clause, ...], layout: Indices
+) -> Mask:
+    """Mark the candidates that, added to the clauses, leave a rule as much weight as it needs."""
+    assert problem.constraints is not None
+    candidates, weights = problem.candidates, problem.constraints.weights
+    rows = np.all([reached, weights > 0, *(clause.holds for clause in clauses)], 0).nonzero()[0]
+    [sizes] = candidates.histogram(rows, weights.take(rows), np.zeros_like(rows), 1)
+    return candidates.totals(sizes, layout) >= problem.min_weight
 
 
 def _histograms(
@@ -136,7 +156,15 @@ def insert_best(rules: RuleList, rule: BinnedRule, penalty: float) -> RuleList:
         polished = better
     if polished is not rule:
         position, gain = rules.best_position(polished)
-    return rules.inserted(position, polished) if gain > penalty * polished.length else rules
+    if gain <= penalty * polished.length:
+        return rules
+    longer = rules.inserted(position, polished)
+    kept = longer.without_small_rules()
+    return (
+        kept
+        if kept is longer or kept.objective(penalty) > rules.objective(penalty) + TIE
+        else rules
+    )
 
 
 def _best_move(
@@ -163,6 +191,8 @@ def _best_move(
     sums = histograms[:, : candidates.bins.sizes[0]].sum(axis=1).tolist()
 
     limit, penalties = rules.problem.settings.max_conditions, penalty * candidates.lengths
+    reached = rules.fired >= position
+    penalties[~rules.allowed(rule.label, position)] = np.inf
     best, best_objective = None, sums[0] + penalty * 1e-3
     for number, dropped in enumerate((None, *clauses)):
         kept = tuple(clause for clause in clauses if clause is not dropped)
@@ -171,6 +201,8 @@ def _best_move(
             best, best_objective = kept, sums[number] + saved
         layout = candidates.layout_for(histograms[number])
         objectives = candidates.totals(histograms[number], layout) - penalties
+        if rules.problem.min_weight and objectives.max() + saved > best_objective:
+            objectives[~_large_enough(rules.problem, reached, kept, layout)] = -np.inf
         if limit is not None:
             objectives[
                 candidates.condition_counts > limit - sum(clause.condition_count for clause in kept)

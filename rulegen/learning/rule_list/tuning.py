@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulegen.learning.data.bins import MISSING, Bins
-from rulegen.learning.data.conditions import is_missing, merged, passes
+from rulegen.learning.data.conditions import is_missing, merged, overlaps, passes
 from rulegen.learning.data.examples import (
     ClassRule,
     Examples,
@@ -46,6 +46,7 @@ def _with_tuned_thresholds(binned: RuleList, examples: Examples, min_z: float) -
     rules = list(learned.rules)
     covers = [_covers(rule, examples) for rule in rules]
     tuner = _ThresholdTuner(examples, bins, min_z, NEGLIGIBLE * errors(learned, examples))
+    least = binned.problem.constraints.min_share if binned.problem.constraints else 0
     # Going up the list keeps at hand the class that each row would get from the rules below.
     fallback = np.full(len(examples.labels), learned.default)
     for position, rule in reversed(list(enumerate(rules))):
@@ -53,10 +54,19 @@ def _with_tuned_thresholds(binned: RuleList, examples: Examples, min_z: float) -
         wins = (examples.labels == rule.label).astype(float) - (examples.labels == fallback)
         gains = wins * examples.cost_weights * reached
         for number in range(len(rule.conditions)):
-            rule = tuner.with_exact_bounds(rule, number, gains)
-        rules[position] = rule
+            rules[position] = tuner.with_exact_bounds(rule, number, gains)
+            if least and rules[position] != rule and _smallest_share(rules, examples) < least:
+                rules[position] = rule
+            rule = rules[position]
         fallback[_covers(rule, examples)] = rule.label
     return learned._replace(rules=tuple(rules))
+
+
+def _smallest_share(rules: list[ClassRule], examples: Examples) -> float:
+    """Give the share of the weight that the smallest rule, or else `else`, decides."""
+    covers, cells = overlaps(rules, examples)
+    sizes = np.bincount(covers.argmax(axis=0)[cells], examples.weights, len(covers))
+    return float(sizes.min() / sizes.sum())
 
 
 def errors(learned: Learned, examples: Examples) -> float:

@@ -1,0 +1,98 @@
+"""Makes a list of rules meet its constraints on all the examples, which a search only samples."""
+
+from collections.abc import Iterator
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from rulegen.learning.data.conditions import overlaps
+from rulegen.learning.data.constraints import Constraints, wrong_way
+from rulegen.learning.data.examples import ClassRule, Examples, Learned, Range
+
+Order = tuple[int, ...]  # some of the rules, by their positions in the list as it was given
+
+
+class _Trial(NamedTuple):
+    """Holds a rearranged list. `labels` end with that of `else`."""
+
+    order: Order
+    labels: list[int]
+    breaches: int
+    merit: float
+
+
+def repaired(
+    learned: Learned, examples: Examples, constraints: Constraints, else_label: int | None = None
+) -> Learned:
+    """Move and drop rules, at the least loss, until none is too small or goes the wrong way.
+
+    In a list that ranks, the rules' rates have to keep to the directions too. `else_label` is the
+    class of an `else` that is already written.
+    """
+    if not learned.rules or not (constraints.directions or constraints.min_cases):
+        return learned
+    rearranger = _Rearranger(learned, examples, constraints, else_label)
+    best = rearranger.trial(tuple(range(len(learned.rules))), relabel=False)
+    while best.breaches:
+        trials = [rearranger.trial(order) for order in _neighbours(best.order)]
+        fewer = [trial for trial in trials if trial.breaches < best.breaches]
+        shorter = [trial for trial in trials if len(trial.order) < len(best.order)]
+        best = max(fewer or shorter, key=lambda trial: round(trial.merit, 9))
+    conditions = (learned.rules[at].conditions for at in best.order)
+    default = best.labels[-1] if else_label is None else learned.default
+    return learned._replace(rules=tuple(map(ClassRule, conditions, best.labels)), default=default)
+
+
+def _neighbours(order: Order) -> Iterator[Order]:
+    """Yield the list without each rule, and with each rule in each other place."""
+    for at, rule in enumerate(order):
+        rest = order[:at] + order[at + 1 :]
+        yield rest
+        yield from ((*rest[:to], rule, *rest[to:]) for to in range(len(order)) if to != at)
+
+
+class _Rearranger:
+    """Counts what some of a list's rules would do in any order."""
+
+    def __init__(
+        self, learned: Learned, examples: Examples, constraints: Constraints, else_label: int | None
+    ) -> None:
+        self._learned, self._examples, self._else_label = learned, examples, else_label
+        self._min_cases = constraints.min_cases * (1 - 1e-9)
+        self._heights = np.array(constraints.heights(examples.classes))
+        self._slopes = [_slopes(rule, examples, constraints) for rule in learned.rules]
+        self._covers, cells = overlaps(learned.rules, examples)
+        classes, count = len(examples.classes), self._covers.shape[1]
+        weights = np.bincount(examples.labels * count + cells, examples.weights, classes * count)
+        self._weights = weights.reshape(classes, count)
+
+    def trial(self, order: Order, relabel: bool = True) -> _Trial:
+        learned, size = self._learned, len(order) + 1
+        fired = self._covers[[*order, -1]].argmax(axis=0)
+        counts = np.array([np.bincount(fired, row, size) for row in self._weights])
+        cases, rewards = counts.sum(axis=0), counts * self._examples.costs[:, None]
+        labels = np.array([*(learned.rules[at].label for at in order), learned.default])
+        labels = np.where(relabel & (cases > 0), rewards.argmax(axis=0), labels)
+        if self._else_label is not None:
+            labels[-1] = self._else_label
+        slopes = [self._slopes[at] for at in order]
+        breaches = set(wrong_way(slopes, self._heights[labels].tolist()))
+        merit = rewards[labels, np.arange(size)].sum()
+        if learned.ranks:
+            rates = counts[self._heights.argmax()] / cases.clip(min=1e-300)
+            breaches.update(wrong_way(slopes, rates.round(12).tolist()))
+            merit = rates**2 @ cases  # the greater this is, the less is the squared error
+        # An `else` that was written is not the learner's, and may be as small as it likes.
+        own = cases if self._else_label is None and order else cases[:-1]
+        breaches.update(np.flatnonzero(own < self._min_cases).tolist())
+        return _Trial(order, labels.tolist(), len(breaches), float(merit / cases.sum()))
+
+
+def _slopes(rule: ClassRule, examples: Examples, constraints: Constraints) -> set[int]:
+    slopes = set()
+    for condition in rule.conditions:
+        if isinstance(condition, Range) and condition.low < condition.high:
+            direction = constraints.direction(examples.attributes[condition.attribute].name)
+            slopes |= {direction * (condition.low > -inf), -direction * (condition.high < inf)}
+    return slopes
