@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.constrain import with_tests
 from rulegen.learning.fit import Fit, fit
 from rulegen.learning.folds import CrossValidation, cross_validate
 from rulegen.learning.options import LearnOptions
+from rulegen.learning.preparation.constraints import with_tests
 from rulegen.learning.preparation.prepare import prepare
 from rulegen.learning.provenance import inherited, learned_digest, protect_edits
 from rulegen.learning.task import Task

@@ -23,16 +23,16 @@ class _Trial(NamedTuple):
 
 
 def repaired(
-    learned: Learned, examples: Examples, constraints: Constraints, else_label: int | None = None
+    learned: Learned, examples: Examples, constraints: Constraints, written_else: str | None = None
 ) -> Learned:
     """Move and drop rules, at the least loss, until none is too small or goes the wrong way.
 
-    In a list that ranks, the rules' rates have to keep to the directions too. `else_label` is the
-    class of an `else` that is already written.
+    In a list that ranks, the rules' rates have to keep to the directions too, or for an amount
+    their means. `written_else` is the class of an `else` that the file already has.
     """
     if not learned.rules or not (constraints.directions or constraints.min_cases):
         return learned
-    rearranger = _Rearranger(learned, examples, constraints, else_label)
+    rearranger = _Rearranger(learned, examples, constraints, written_else)
     best = rearranger.trial(tuple(range(len(learned.rules))), relabel=False)
     while best.breaches:
         trials = [rearranger.trial(order) for order in _neighbours(best.order)]
@@ -40,7 +40,7 @@ def repaired(
         shorter = [trial for trial in trials if len(trial.order) < len(best.order)]
         best = max(fewer or shorter, key=lambda trial: round(trial.merit, 9))
     conditions = (learned.rules[at].conditions for at in best.order)
-    default = best.labels[-1] if else_label is None else learned.default
+    default = best.labels[-1] if written_else is None else learned.default
     return learned._replace(rules=tuple(map(ClassRule, conditions, best.labels)), default=default)
 
 
@@ -56,16 +56,23 @@ class _Rearranger:
     """Counts what some of a list's rules would do in any order."""
 
     def __init__(
-        self, learned: Learned, examples: Examples, constraints: Constraints, else_label: int | None
+        self,
+        learned: Learned,
+        examples: Examples,
+        constraints: Constraints,
+        written_else: str | None,
     ) -> None:
-        self._learned, self._examples, self._else_label = learned, examples, else_label
+        self._learned, self._examples, self._else = learned, examples, written_else
         self._min_cases = constraints.min_cases * (1 - 1e-9)
-        self._heights = np.array(constraints.heights(examples.classes))
+        self._constraints = constraints
         self._slopes = [_slopes(rule, examples, constraints) for rule in learned.rules]
         self._covers, cells = overlaps(learned.rules, examples)
         classes, count = len(examples.classes), self._covers.shape[1]
         weights = np.bincount(examples.labels * count + cells, examples.weights, classes * count)
         self._weights = weights.reshape(classes, count)
+        highest = np.argmax(constraints.heights(examples.classes))
+        values = examples.labels == highest if examples.amounts is None else examples.amounts
+        self._sums = np.bincount(cells, examples.weights * values, count) / np.abs(values).max()
 
     def trial(self, order: Order, relabel: bool = True) -> _Trial:
         learned, size = self._learned, len(order) + 1
@@ -74,17 +81,18 @@ class _Rearranger:
         cases, rewards = counts.sum(axis=0), counts * self._examples.costs[:, None]
         labels = np.array([*(learned.rules[at].label for at in order), learned.default])
         labels = np.where(relabel & (cases > 0), rewards.argmax(axis=0), labels)
-        if self._else_label is not None:
-            labels[-1] = self._else_label
-        slopes = [self._slopes[at] for at in order]
-        breaches = set(wrong_way(slopes, self._heights[labels].tolist()))
+        outcomes = [self._examples.classes[label] for label in labels]
+        outcomes[-1] = self._else or outcomes[-1]
+        slopes, breaches = [self._slopes[at] for at in order], set()
+        if self._constraints.rising_classes:
+            breaches.update(wrong_way(slopes, self._constraints.heights(outcomes)))
         merit = rewards[labels, np.arange(size)].sum()
         if learned.ranks:
-            rates = counts[self._heights.argmax()] / cases.clip(min=1e-300)
-            breaches.update(wrong_way(slopes, rates.round(12).tolist()))
-            merit = rates**2 @ cases  # the greater this is, the less is the squared error
+            means = np.bincount(fired, self._sums, size) / cases.clip(min=1e-300)
+            breaches.update(wrong_way(slopes, means.round(12).tolist()))
+            merit = means**2 @ cases  # the greater this is, the less is the squared error
         # An `else` that was written is not the learner's, and may be as small as it likes.
-        own = cases if self._else_label is None and order else cases[:-1]
+        own = cases if self._else is None and order else cases[:-1]
         breaches.update(np.flatnonzero(own < self._min_cases).tolist())
         return _Trial(order, labels.tolist(), len(breaches), float(merit / cases.sum()))
 

@@ -15,6 +15,7 @@ from rulegen.learning.data.examples import (
 from rulegen.learning.data.means import rounded_means
 from rulegen.learning.methods import AMOUNT_LEARNERS, LEARNERS
 from rulegen.learning.options import Method
+from rulegen.learning.repair import repaired
 from rulegen.learning.task import Task
 
 
@@ -22,7 +23,12 @@ def settings_of(task: Task) -> LearnerSettings:
     """Gather the options that a learner itself reads."""
     options = task.options
     return LearnerSettings(
-        options.max_rules, options.max_conditions, options.explain, options.rank, options.balance
+        options.max_rules,
+        options.max_conditions,
+        options.explain,
+        options.rank,
+        options.balance,
+        task.constraints,
     )
 
 
@@ -30,7 +36,7 @@ def run_learner(examples: Examples, method: Method, settings: LearnerSettings) -
     """Learn rules for classes by the chosen method, if there is anything to learn."""
     if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
         return Learned((), int(majority(examples.class_totals)))
-    return LEARNERS[method](examples, settings)
+    return repaired(LEARNERS[method](examples, settings), examples, settings.constraints)
 
 
 def run_amount_learner(
@@ -53,7 +59,8 @@ def learn_before_else(
     if most is not None and len(learned.rules) > most:
         settings = settings._replace(max_rules=max(1, 2 * most - len(learned.rules)))
         learned = _without_default(run_learner(examples, method, settings), examples, outcome)
-    return learned._replace(rules=learned.rules[:most])
+    learned = learned._replace(rules=learned.rules[:most])
+    return repaired(learned, examples, settings.constraints, written_else=outcome)
 
 
 def _without_default(learned: Learned, examples: Examples, outcome: str | None) -> Learned:

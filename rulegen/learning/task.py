@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulegen.learning.data.constraints import Constraints
 from rulegen.learning.data.examples import Examples
 from rulegen.learning.options import LearnOptions, Method
 from rulegen.metrics.counting.firings import with_firings
@@ -32,6 +33,7 @@ class Task:
     sample: Sample
     options: LearnOptions
     method: Method  # the one in the options, or the default for this target
+    constraints: Constraints
 
     @property
     def source(self) -> str:

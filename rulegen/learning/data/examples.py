@@ -145,6 +145,7 @@ class Learned(NamedTuple):
     default: int
     explanation: tuple[str, ...] = ()  # the lines that `explain` shows
     notes: tuple[Note, ...] = ()
+    ranks: bool = False  # whether the rules are meant for their score, and not only their class
 
 
 class AmountRule(NamedTuple):

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from rulegen.language.parser import parse
 from rulegen.language.printer import print_book
 from rulegen.learning.data.columns import usable_columns
-from rulegen.learning.data.encoding import attribute_of, is_constant, ranks_of, with_hour
+from rulegen.learning.data.constraints import Constraints
+from rulegen.learning.data.encoding import attribute_of, is_constant
 from rulegen.learning.data.examples import Attribute
 from rulegen.learning.options import LearnOptions
+from rulegen.learning.preparation.constraints import constraints_of, offered
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column
 from rulegen.model.edit import insert
@@ -26,11 +28,12 @@ from rulegen.targets.numpy.evaluate import evaluate
 
 
 class Candidates(NamedTuple):
-    """Holds the attributes, a book that declares them, and the columns of its inputs."""
+    """Holds the attributes, a book that declares them, its inputs' columns, and constraints."""
 
     attributes: tuple[Attribute, ...]
     book: RuleBook
     columns: dict[str, Column]
+    constraints: Constraints
 
 
 def gather_attributes(
@@ -52,14 +55,14 @@ def gather_attributes(
         if needed.name not in columns:
             columns[needed.name] = table.input(needed)
             book = insert(book, table.declared(needed))
+    constraints = constraints_of(table, book, options, decision)
     # On a tie the earlier attribute wins, and someone chose the derived ones on purpose.
     attributes = tuple(
         each
         for attribute, cells in (*_derive(book, wanted, columns, len(table)), *usable)
-        for each in _with_ranks(attribute, cells)
+        for each in offered(attribute, cells, constraints, options)
     )
-    attributes = tuple(each for attribute in attributes for each in with_hour(attribute))
-    return Candidates(attributes, book, columns)
+    return Candidates(attributes, book, columns, constraints)
 
 
 def typed_columns(table: Table, options: LearnOptions) -> tuple[list[str], list[str]]:
@@ -115,9 +118,3 @@ def _derive(
     values = evaluate(lower(book, [name.name for name in names]), columns, rows).columns
     pairs = ((attribute_of(name, values[str(name)]), values[str(name)]) for name in names)
     return [pair for pair in pairs if not is_constant(pair[0])]
-
-
-def _with_ranks(attribute: Attribute, cells: Column) -> list[Attribute]:
-    """Offer an `ordered` list's ranges first, and its sets too, since seasons wrap around."""
-    name = attribute.name
-    return [ranks_of(name, cells), attribute] if name.type.ordered else [attribute]

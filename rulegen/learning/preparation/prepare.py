@@ -14,6 +14,7 @@ from rulegen.learning.data.target import (
 )
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.preparation.attributes import gather_attributes, typed_columns
+from rulegen.learning.preparation.constraints import untested, with_orders
 from rulegen.learning.preparation.holdout import set_aside
 from rulegen.learning.preparation.target import (
     amount_decision,
@@ -49,6 +50,8 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
     else:
         weight = table.require(options.weight)
     column = target_column(table, name, weight, ignored)
+    ignored |= untested(table, book, options, column)
+    book = with_orders(book, table, options, column)
     existing = existing_decision(book, column, options.relearn)
 
     table = _valid_part(table, book, book.inputs_for([column]) if existing else (), ignored)
@@ -64,7 +67,9 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
     _require_names([*others, column], table)
     if not options.columns:
         others = without_holdout_columns(table, others, options.holdout)
-    attributes, book, columns = gather_attributes(table, others, book, decision, ignored, options)
+    attributes, book, columns, constraints = gather_attributes(
+        table, others, book, decision, ignored, options
+    )
     costs = np.ones(len(target.classes))
     examples = Examples(
         attributes, target.labels, target.classes, weights, costs, amounts=target.amounts
@@ -80,7 +85,9 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
             table, book, examples, [*columns, column], sample, options.holdout
         )
         require_some(aside, options.holdout, table)
-    return Task(book, decision, examples, columns, aside, holdout, sample, options, method)
+    return Task(
+        book, decision, examples, columns, aside, holdout, sample, options, method, constraints
+    )
 
 
 def _valid_part(table: Table, book: RuleBook, read: Sequence[Input], ignored: set[str]) -> Table:
