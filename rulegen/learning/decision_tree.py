@@ -45,22 +45,25 @@ def paths(root: Node) -> Iterator[tuple[Node, tuple[Selector, ...]]]:
 
 
 class _Pruning(NamedTuple):
-    correct: float
+    merit: float
     leaves: tuple[Node, ...]
 
 
-def prunings(root: Node, most: int, left_out: Callable[[Node], float]) -> list[set[Node]]:
-    """Find the most accurate set of leaves of each size up to `most`, the smallest set first.
+def prunings(
+    root: Node, most: int, as_leaf: Callable[[Node], float], left_out: Callable[[Node], float]
+) -> list[set[Node]]:
+    """Find the best set of leaves of each size up to `most`, the smallest set first.
 
-    `left_out` gives the weight of a node's rows that are still correct if no leaf covers them.
+    `as_leaf` gives the merit of a node as a leaf, such as the weight of the rows that it gets
+    right, and `left_out` its merit if no leaf covers its rows.
     """
     choices: dict[Node, list[_Pruning]] = {}
     for node, _ in reversed(list(walk(root))):
-        options = [_Pruning(left_out(node), ()), _Pruning(node.counts[node.label], (node,))]
+        options = [_Pruning(left_out(node), ()), _Pruning(as_leaf(node), (node,))]
         below = [_Pruning(0, ())] if node.children else []
         for child in sorted(node.children, key=_codes):
             below = _pareto_front(
-                _Pruning(one.correct + other.correct, one.leaves + other.leaves)
+                _Pruning(one.merit + other.merit, one.leaves + other.leaves)
                 for one, other in product(below, choices.pop(child))
                 if len(one.leaves) + len(other.leaves) <= most
             )
@@ -78,6 +81,6 @@ def _pareto_front(options: Iterable[_Pruning]) -> list[_Pruning]:
     kept: dict[int, _Pruning] = {}
     best = -1.0
     for option in sorted(options, key=lambda option: len(option.leaves)):
-        if option.correct > best + TIE * abs(best):
-            kept[len(option.leaves)], best = option, option.correct
+        if option.merit > best + TIE * abs(best):
+            kept[len(option.leaves)], best = option, option.merit
     return list(kept.values())

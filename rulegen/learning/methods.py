@@ -7,7 +7,7 @@ from rulegen.learning.id3.learner import learn_id3
 from rulegen.learning.prism.learner import learn_prism
 from rulegen.learning.rule_list.learner import learn_rule_list
 from rulegen.learning.segments.learner import learn_segments
-from rulegen.learning.tree.learner import learn_tree
+from rulegen.learning.tree.learner import learn_regression_tree, learn_tree
 
 # A learner is given at least two classes, and at least one attribute that varies.
 LEARNERS: dict[str, Callable[[Examples, LearnerSettings], Learned]] = {
@@ -20,5 +20,5 @@ LEARNERS: dict[str, Callable[[Examples, LearnerSettings], Learned]] = {
 # A learner of amounts is given amounts that vary, and at least one attribute that does.
 AMOUNT_LEARNERS: dict[str, Callable[[Examples, LearnerSettings], LearnedAmounts]] = {
     "rules": learn_segments,
-    "tree": learn_segments,
+    "tree": learn_regression_tree,
 }

@@ -1,16 +1,28 @@
 """Gives groups of rows their mean amounts, rounded to read well without biasing the total."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 
 import numpy as np
 
-from rulegen.learning.data.examples import Examples
+from rulegen.learning.data.conditions import Coverage
+from rulegen.learning.data.examples import AmountRule, Examples, LearnedAmounts, Selector
 from rulegen.model.columns import Indices
 from rulegen.support.rounding import round_within, without_rounding_error
 
+SEGMENTS = 12  # Unless `max_rules` is given, there are at most this many, with `else`.
 _OF_MEAN = 0.005  # Rounding moves a mean by at most this share of it,
 _OF_SPREAD = 0.05  # and by at most this share of the standard deviation within its group.
 _OF_TOTAL = 0.001  # It moves the total by at most this share of the amounts' absolute sum.
+
+
+def segments_of(conditions: Sequence[tuple[Selector, ...]], examples: Examples) -> LearnedAmounts:
+    """Make a rule of each set of conditions, giving the mean of the rows that it decides."""
+    coverage, fired = Coverage(examples), np.full(len(examples.labels), len(conditions))
+    for position in reversed(range(len(conditions))):
+        fired[coverage.rows(conditions[position])] = position
+    *means, default = rounded_means(examples, fired, len(conditions) + 1)
+    return LearnedAmounts(tuple(map(AmountRule, conditions, means)), default)
 
 
 def rounded_means(examples: Examples, groups: Indices, count: int) -> list[float]:

@@ -22,7 +22,12 @@ def learn_id3(examples: Examples, settings: LearnerSettings) -> Learned:
     root = grow(examples, settings.max_conditions)
     leaves = {node for node, _ in walk(root) if not node.children}
     if settings.max_rules is not None and len(leaves) > settings.max_rules:
-        *_, leaves = prunings(root, settings.max_rules, lambda node: node.counts[root.label])
+        *_, leaves = prunings(
+            root,
+            settings.max_rules,
+            lambda node: node.counts[node.label],
+            lambda node: node.counts[root.label],
+        )
     lines = tuple(_explain(examples, root)) if settings.explain else ()
     rules = (ClassRule(path, node.label) for node, path in paths(root) if path and node in leaves)
     return Learned(tuple(rules), root.label, lines)

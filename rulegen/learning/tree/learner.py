@@ -13,9 +13,17 @@ import numpy as np
 from rulegen.learning.data.bins import bin_attributes
 from rulegen.learning.data.conditions import merged
 from rulegen.learning.data.entropy import majority
-from rulegen.learning.data.examples import ClassRule, Examples, Learned, LearnerSettings
-from rulegen.learning.data.sampling import draw_sample
+from rulegen.learning.data.examples import (
+    ClassRule,
+    Examples,
+    Learned,
+    LearnedAmounts,
+    LearnerSettings,
+    Selector,
+)
+from rulegen.learning.data.means import SEGMENTS, segments_of
 from rulegen.learning.decision_tree import Node, paths, walk
+from rulegen.learning.tree.criteria import Criterion, Entropy, SquaredError
 from rulegen.learning.tree.pruning import cut_to, prune
 from rulegen.learning.tree.splits import Split, Splitter
 from rulegen.learning.writing.explain import Explainer
@@ -24,7 +32,6 @@ from rulegen.support.notes import Note
 
 MOST_LEAVES = 500  # Growth stops here, or at two leaves a class, which bounds the time taken.
 FEW_CASES = 20  # With fewer cases, hardly any split is significant.
-_MOST_CASES = 100_000  # A short frequency table is taken to stand for at most this many cases.
 _UNPRUNED = "there are too few rows to prune the tree by, so some rules may be due to chance"
 
 
@@ -33,50 +40,65 @@ class _Leaf(NamedTuple):
 
     node: Node
     rows: Indices
-    histogram: Numbers  # only of the classes that the node holds, since there may be very many
+    histogram: Numbers  # only the lines that the node has, since there may be very many
     tested: int
     split: Split
 
 
 def learn_tree(examples: Examples, settings: LearnerSettings) -> Learned:
-    case_weight = _case_weight(examples)
-    root = grow(examples, settings, case_weight)
-    prune(root, case_weight, len(examples.attributes))
+    criterion = Entropy(examples)
+    root = grow(examples, settings, criterion)
+    prune(root, criterion, len(examples.attributes))
     notes = []
-    if not root.children and round(root.counts.sum() / case_weight) < FEW_CASES:
-        whole = grow(examples, settings, case_weight, is_exhaustive=True)
+    if not root.children and round(criterion.cases) < FEW_CASES:
+        whole = grow(examples, settings, criterion, is_exhaustive=True)
         if whole.children and _fits_every_row(whole):
             root = whole
             notes.append(Note("tree not pruned", _UNPRUNED))
     if settings.max_rules is not None:
-        root = cut_to(root, settings.max_rules, lambda tree: len(_rules(tree)) - 1)
+        root = cut_to(root, criterion, settings.max_rules, lambda tree: len(_rules(tree)) - 1)
     *rules, last = _rules(root)
     lines = tuple(Explainer(examples).tree(root)) if settings.explain else ()
     return Learned(tuple(rules), last.label, lines, tuple(notes))
 
 
+def learn_regression_tree(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
+    """Give the leaves of a tree for an amount, each with its mean."""
+    criterion = SquaredError(examples)
+    root = grow(examples, settings, criterion)
+    prune(root, criterion, len(examples.attributes))
+    most = settings.max_rules or SEGMENTS - 1
+    root = cut_to(root, criterion, most, lambda tree: len(_leaves(tree)) - 1)
+    nodes, conditions = zip(*_leaves(root), strict=True)
+    learned = segments_of(conditions[:-1], examples)
+    if not settings.explain:
+        return learned
+    means = dict(zip(nodes, (*(r.amount for r in learned.rules), learned.default), strict=True))
+    return learned._replace(explanation=tuple(Explainer(examples).tree(root, means)))
+
+
 def grow(
-    examples: Examples, settings: LearnerSettings, case_weight: float, is_exhaustive: bool = False
+    examples: Examples, settings: LearnerSettings, criterion: Criterion, is_exhaustive: bool = False
 ) -> Node:
     """Grow the tree best first, always splitting the leaf that gains most."""
-    root = Node(None, examples.class_totals, int(majority(examples.class_totals)))
     bins = bin_attributes(examples.attributes, labels=examples.labels)
-    splitter = Splitter(bins, case_weight, is_exhaustive)
-    cost_weights = None if np.all(examples.cost_weights == 1) else examples.cost_weights
+    splitter = Splitter(bins, criterion, is_exhaustive)
     queue: list[tuple[float, int, _Leaf]] = []
     arrival = count()
 
-    def histogram_of(rows: Indices) -> Numbers:
-        weights = None if cost_weights is None else cost_weights[rows]
-        return bins.histogram(rows, examples.labels[rows], len(examples.classes), weights)
+    def node_of(condition: Selector | None, histogram: Numbers) -> Node:
+        counts = histogram[:, : bins.sizes[0]].sum(axis=1)
+        return Node(condition, counts, int(majority(counts)))
 
     def consider(node: Node, rows: Indices, histogram: Numbers, tested: int) -> None:
-        if tested != settings.max_conditions and (split := splitter.best(histogram)):
+        if tested != settings.max_conditions and (split := splitter.best(histogram, rows)):
             leaf = _Leaf(node, rows, histogram[node.counts > 0], tested, split)
-            heappush(queue, (-round(split.bits, 6), next(arrival), leaf))
+            heappush(queue, (-round(split.gain, 6), next(arrival), leaf))
 
     everything = np.arange(len(examples.labels))
-    consider(root, everything, histogram_of(everything), 0)
+    histogram = criterion.histogram(bins, everything)
+    root = node_of(None, histogram)
+    consider(root, everything, histogram, 0)
     for _ in range(max(MOST_LEAVES - 1, 2 * len(examples.classes), settings.max_rules or 0)):
         if not queue:
             break
@@ -87,11 +109,10 @@ def grow(
         passing = split.passing.take(bins.codes[split.condition.attribute].take(rows))
         sides = rows.compress(passing), rows.compress(~passing)
         smaller = int(len(sides[1]) < len(sides[0]))
-        counted = histogram_of(sides[smaller])
+        counted = criterion.histogram(bins, sides[smaller])
         for side, condition in enumerate((split.condition, None)):
             histogram = counted if side == smaller else splitter.subtract(whole, counted)
-            counts = histogram[:, : bins.sizes[0]].sum(axis=1)
-            parent.children.append(Node(condition, counts, int(majority(counts))))
+            parent.children.append(node_of(condition, histogram))
             consider(parent.children[-1], sides[side], histogram, tested + (side == 0))
     return root
 
@@ -100,20 +121,15 @@ def _fits_every_row(root: Node) -> bool:
     return all(node.children or np.count_nonzero(node.counts) == 1 for node, _ in walk(root))
 
 
+def _leaves(root: Node) -> list[tuple[Node, tuple[Selector, ...]]]:
+    return [(node, path) for node, path in paths(root) if not node.children]
+
+
 def _rules(root: Node) -> list[ClassRule]:
     """Make a rule for each leaf, unless the next rule would give its rows the same class."""
     kept: list[ClassRule] = []
-    for node, path in reversed([pair for pair in paths(root) if not pair[0].children]):
+    for node, path in reversed(_leaves(root)):
         is_redundant = kept and kept[-1].label == node.label
         if not (is_redundant and merged((*path, *kept[-1].conditions)) == path):
             kept.append(ClassRule(path, node.label))
     return kept[::-1]
-
-
-def _case_weight(examples: Examples) -> float:
-    """Find the weight that amounts to one case of the effective sample size."""
-    cases = float(len(examples.labels))
-    if (examples.weights != 1).any():
-        most = max(len(examples.labels), _MOST_CASES)
-        cases = draw_sample(examples, np.arange(len(examples.labels)), most).weights.sum()
-    return float(examples.class_totals.sum() / cases)

@@ -1,4 +1,4 @@
-"""Finds the best two-way split of a node, from its histogram of classes by bin.
+"""Finds the best two-way split of a node, from the histogram that a criterion has counted.
 
 A split is worth the information that it gains, less the bits needed to say which of its
 attribute's possible splits it is. So an attribute gains nothing by having many values.
@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rulegen.learning.data.bins import MISSING, Bins
-from rulegen.learning.data.entropy import TIE, majority, weighted_entropies
+from rulegen.learning.data.entropy import TIE, majority
 from rulegen.learning.data.examples import Selector
+from rulegen.learning.tree.criteria import Criterion
 from rulegen.model.columns import Indices, Mask, Numbers
 
-SMALLEST_LEAF = 2  # A leaf holds at least this many cases.
 _MOST_ORDERINGS = 4  # Categories are sorted by their share of at most this many classes.
 
 
@@ -23,6 +23,7 @@ class Split(NamedTuple):
     condition: Selector
     passing: Mask
     bits: float
+    gain: float  # those bits as a fall in impurity, which compares across nodes
 
 
 class Splitter:
@@ -31,9 +32,9 @@ class Splitter:
     With `is_exhaustive`, a split may cost more bits than it gains, and may part off a single case.
     """
 
-    def __init__(self, bins: Bins, case_weight: float, is_exhaustive: bool = False) -> None:
-        self._bins, self._case_weight = bins, case_weight
-        self._smallest_leaf = 1e-3 if is_exhaustive else SMALLEST_LEAF
+    def __init__(self, bins: Bins, criterion: Criterion, is_exhaustive: bool = False) -> None:
+        self._bins, self._criterion = bins, criterion
+        self._smallest_leaf = 1e-3 if is_exhaustive else criterion.smallest_leaf
         self._least_bits = -np.inf if is_exhaustive else -1e-6
         self._starts = bins.starts[:-1]
         self._attribute = np.repeat(np.arange(len(bins.sizes)), bins.sizes)
@@ -49,8 +50,9 @@ class Splitter:
         rest[rest < whole * TIE] = 0
         return rest
 
-    def best(self, histogram: Numbers) -> Split | None:
-        counts = histogram[histogram.any(axis=1)] / self._case_weight
+    def best(self, histogram: Numbers, rows: Indices) -> Split | None:
+        impurity = self._criterion.impurity
+        counts = histogram[histogram.any(axis=1)] / self._criterion.case_weight
         total = counts[:, : self._bins.sizes[0]].sum(axis=1)
         if len(total) < 2:
             return None
@@ -59,7 +61,8 @@ class Splitter:
         in_order = counts[:, orders]  # [class, order, slot]
         before = np.cumsum(in_order, axis=-1) - total[:, None, None] * self._attribute
         after = total[:, None, None] - before
-        bits = weighted_entropies(total) - weighted_entropies(before) - weighted_entropies(after)
+        a_bit = self._criterion.impurity_of_a_bit(rows)
+        bits = (impurity(total) - impurity(before) - impurity(after)) / a_bit
         bits -= self._description_length(weights)
         smaller = np.minimum(before.sum(axis=0), after.sum(axis=0))
         bits[(smaller < self._smallest_leaf - 1e-6) | (weights[orders] == 0)] = -np.inf
@@ -72,7 +75,7 @@ class Splitter:
         first_side = np.zeros(stop - start, dtype=bool)
         first_side[orders[way, start : slot + 1] - start] = True
         condition, passing = self._tested_side(attribute, first_side, counts[:, start:stop])
-        return Split(condition, passing, most)
+        return Split(condition, passing, most, most * a_bit)
 
     def _orders(self, counts: Numbers, weights: Numbers, total: Numbers) -> Indices:
         """Sort numbers with blanks at either end, and categories by their share of a class."""
