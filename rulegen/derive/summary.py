@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulegen.derive.blas import one_blas_thread
 from rulegen.derive.moments import moments_of
 from rulegen.derive.rounding import to_ten_digits
 from rulegen.derive.values import Graded, apply_grade, numbers_of
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Numbers
 from rulegen.model.statements import Grade, NamedVector, Pca
+from rulegen.support.blas import one_blas_thread
 from rulegen.support.parallel import slices
 
 # A row is borderline when its grade's membership is below this.

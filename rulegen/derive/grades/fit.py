@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rulegen.derive.blas import one_blas_thread
 from rulegen.derive.grades.centres import (
     against_the_order,
     best_first,
@@ -34,6 +33,7 @@ from rulegen.model.columns import Numbers
 from rulegen.model.expressions import Name
 from rulegen.model.statements import Grade, Pca
 from rulegen.model.text import name_key, trim
+from rulegen.support.blas import one_blas_thread
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, names_of
 from rulegen.support.options import mention

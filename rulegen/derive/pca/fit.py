@@ -6,7 +6,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from rulegen.derive.blas import one_blas_thread
 from rulegen.derive.inputs import (
     choose,
     fitted_to,
@@ -34,6 +33,7 @@ from rulegen.model.columns import Numbers, values_of
 from rulegen.model.expressions import Name
 from rulegen.model.text import name_key
 from rulegen.model.types import NUMBER, TEXT
+from rulegen.support.blas import one_blas_thread
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, percent
 from rulegen.support.notes import note

@@ -20,13 +20,15 @@ class Dataset:
     bins: Bins
     targets: Numbers  # [class, row]: 1 for the row's class, or a teacher's probabilities
     weights: Numbers  # by row; a weight of 1 is one row's worth of evidence
+    dispersion: float = 1.0  # the variance of the targets, as a share of that of classes
 
     def __len__(self) -> int:
         return len(self.weights)
 
     def __getitem__(self, rows: Indices | Mask | slice) -> "Dataset":
         bins = replace(self.bins, codes=np.ascontiguousarray(self.bins.codes[:, rows]))
-        return Dataset(bins, np.ascontiguousarray(self.targets[:, rows]), self.weights[rows])
+        targets = np.ascontiguousarray(self.targets[:, rows])
+        return Dataset(bins, targets, self.weights[rows], self.dispersion)
 
     @property
     def class_totals(self) -> Numbers:
@@ -44,7 +46,8 @@ class Dataset:
 
     def log_losses(self, probabilities: Numbers) -> Numbers:
         """Give each row's log loss, for probabilities by [class, row]."""
-        return np.asarray(-np.log((probabilities * self.targets).sum(axis=0) + 1e-4))
+        logs = np.log(probabilities + 1e-4 * self.dispersion)
+        return np.asarray(-(self.targets * logs).sum(axis=0) / self.dispersion)
 
     def log_loss(self, probabilities: Numbers) -> float:
         return float((self.log_losses(probabilities) * self.weights).sum() / self.weights.sum())
@@ -58,7 +61,11 @@ def core_size(examples: Examples) -> int:
 
 def prepare_dataset(examples: Examples, order: Indices) -> Dataset:
     """Sample up to three times the core, since real rows distil better than synthetic ones."""
-    sample = draw_sample(examples, order, 3 * core_size(examples))
+    return dataset_of(draw_sample(examples, order, 3 * core_size(examples)))
+
+
+def dataset_of(sample: Examples) -> Dataset:
+    """Bin a sample's attributes, and give each of its rows the probability 1 for its class."""
     labels, classes = sample.labels, np.arange(len(sample.classes))
     shares = np.bincount(labels, sample.weights) / sample.weights.sum()
     attributes = [merged_if_noise(attribute, labels) for attribute in sample.attributes]
