@@ -1,4 +1,4 @@
-"""Scales an amount for a search, so that neither its unit nor a few wild values steer it."""
+"""Keeps a search for segments from being steered by an amount's unit or a few wild values."""
 
 import numpy as np
 
@@ -6,6 +6,12 @@ from rulegen.learning.data.examples import Examples
 from rulegen.model.columns import Numbers
 
 _MOST_WILD = 5  # At each end, one row in 200 may be wild: at least one, and at most this many.
+_SMALLEST_SEGMENT = 20
+
+
+def smallest_segment(cases: float) -> float:
+    """Say how many of a table's cases a mean has to rest on: 20, or a fiftieth of a small table."""
+    return float(np.clip(cases / 50, 1, _SMALLEST_SEGMENT))
 
 
 def scaled_amounts(examples: Examples) -> Numbers:

@@ -37,6 +37,9 @@ def rounded_means(examples: Examples, groups: Indices, count: int) -> list[float
     unit = float(np.abs(amounts).max()) or 1.0  # keeps the squares of tiny amounts from vanishing
     squares = np.bincount(groups, weights * ((amounts - means[groups]) / unit) ** 2, count)
     leeways = np.minimum(_OF_MEAN * np.abs(means), _OF_SPREAD * unit * np.sqrt(squares / sizes))
+    # No mean passes half way to another, so rounding keeps their order, and so any direction.
+    gaps = np.abs(means[:, None] - means)
+    leeways = np.minimum(leeways, np.where(gaps > 0, gaps / 2, np.inf).min(axis=0))
     rounded, bias, most = [0.0] * count, 0.0, _OF_TOTAL * float(weights @ np.abs(amounts))
     for group in np.argsort(sizes.astype(np.float32), kind="stable").tolist():
         mean, size, leeway = float(means[group]), float(sizes[group]), float(leeways[group])

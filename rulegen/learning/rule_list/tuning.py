@@ -1,5 +1,6 @@
 """Turns a binned list into rules on real values, and moves thresholds to their best places."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,35 +25,42 @@ from rulegen.model.columns import Indices, Mask, Numbers
 REACH = 3  # A threshold may move this many bins to either side.
 SMALL_GAIN = 15  # A rule that gains no more rows than this may only make up for a coarse bin edge.
 NEGLIGIBLE = 2e-4  # A rounder threshold is preferred if it adds no more than this share of errors.
+Losses = Callable[[Indices | int], Numbers]  # gives each row's loss if it gets this label
 
 
 def tuned(rules: RuleList, examples: Examples, min_z: float) -> tuple[RuleList, Learned]:
     """Tune the thresholds, and drop small rules that the tuned ones make needless."""
-    learned = _with_tuned_thresholds(rules, examples, min_z)
+    learned = with_tuned_thresholds(rules, examples, min_z)
     while len(rules.rules) > 1:
         shorter = without_weakest(rules, 0.0)
         if rules.reward - shorter.reward > SMALL_GAIN:
             break
-        trial = _with_tuned_thresholds(shorter, examples, min_z)
+        trial = with_tuned_thresholds(shorter, examples, min_z)
         if errors(trial, examples) > errors(learned, examples):
             break
         rules, learned = shorter, trial
     return rules, learned
 
 
-def _with_tuned_thresholds(binned: RuleList, examples: Examples, min_z: float) -> Learned:
-    """Move each threshold off its bin edge, if that gains at least `min_z` standard errors."""
+def with_tuned_thresholds(
+    binned: RuleList, examples: Examples, min_z: float, losses: Losses | None = None
+) -> Learned:
+    """Move each threshold off its bin edge, if that gains at least `min_z` standard errors.
+
+    By default, a row's loss is the cost of getting its class wrong.
+    """
+    losses = losses or (lambda labels: (examples.labels != labels) * examples.cost_weights)
     learned, bins = unbinned(binned, examples), binned.problem.candidates.bins
     rules = list(learned.rules)
     covers = [_covers(rule, examples) for rule in rules]
-    tuner = _ThresholdTuner(examples, bins, min_z, NEGLIGIBLE * errors(learned, examples))
+    tolerance = NEGLIGIBLE * float(losses(_labels_given(learned, examples)).sum())
+    tuner = _ThresholdTuner(examples, bins, min_z, tolerance)
     least = binned.problem.constraints.min_share if binned.problem.constraints else 0
     # Going up the list keeps at hand the class that each row would get from the rules below.
     fallback = np.full(len(examples.labels), learned.default)
     for position, rule in reversed(list(enumerate(rules))):
         reached = ~np.any(covers[:position], axis=0)
-        wins = (examples.labels == rule.label).astype(float) - (examples.labels == fallback)
-        gains = wins * examples.cost_weights * reached
+        gains = (losses(fallback) - losses(rule.label)) * reached
         for number in range(len(rule.conditions)):
             rules[position] = tuner.with_exact_bounds(rule, number, gains)
             if least and rules[position] != rule and _smallest_share(rules, examples) < least:
@@ -71,10 +79,14 @@ def _smallest_share(rules: list[ClassRule], examples: Examples) -> float:
 
 def errors(learned: Learned, examples: Examples) -> float:
     """Add up the cost of the rows that the rules get wrong."""
+    return float(examples.cost_weights[_labels_given(learned, examples) != examples.labels].sum())
+
+
+def _labels_given(learned: Learned, examples: Examples) -> Indices:
     outcomes = np.full(len(examples.labels), learned.default)
     for rule in reversed(learned.rules):
         outcomes[_covers(rule, examples)] = rule.label
-    return float(examples.cost_weights[outcomes != examples.labels].sum())
+    return outcomes
 
 
 def _covers(rule: ClassRule, examples: Examples) -> Mask:

@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from rulegen.learning.data.amounts import scaled_amounts
+from rulegen.learning.data.amounts import scaled_amounts, smallest_segment
 from rulegen.learning.data.bins import Bins
 from rulegen.learning.data.entropy import TIE, weighted_entropies
 from rulegen.learning.data.examples import Examples
@@ -21,7 +21,6 @@ from rulegen.model.columns import Indices, Numbers
 
 CONFIDENCE = 0.1  # A leaf's true error rate is above its upper bound with this probability.
 LEAF_PENALTY = 0.25  # Each leaf must save this many expected errors.
-SMALLEST_SEGMENT = 20  # A mean rests on this many cases, or on a fiftieth of a small table.
 _DEVIATIONS = NormalDist().inv_cdf(1 - CONFIDENCE)
 _MOST_CASES = 100_000  # A short frequency table is taken to stand for at most this many cases.
 
@@ -94,7 +93,7 @@ class SquaredError(Criterion):
 
     def __init__(self, examples: Examples) -> None:
         super().__init__(examples)
-        self.smallest_leaf = float(np.clip(self.cases / 50, 2, SMALLEST_SEGMENT))
+        self.smallest_leaf = smallest_segment(self.cases)
         self._amounts, self._weights = scaled_amounts(examples), examples.weights
 
     def histogram(self, bins: Bins, rows: Indices) -> Numbers:

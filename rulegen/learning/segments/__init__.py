@@ -1,1 +1,0 @@
-"""The `rules` method for an amount, which gives segments with their means."""
