@@ -8,12 +8,18 @@ import numpy as np
 from rulegen.learning.data.conditions import Coverage
 from rulegen.learning.data.examples import AmountRule, Examples, LearnedAmounts, Selector
 from rulegen.model.columns import Indices
+from rulegen.support.notes import Note
 from rulegen.support.rounding import round_within, without_rounding_error
 
 SEGMENTS = 12  # Unless `max_rules` is given, there are at most this many, with `else`.
 _OF_MEAN = 0.005  # Rounding moves a mean by at most this share of it,
 _OF_SPREAD = 0.05  # and by at most this share of the standard deviation within its group.
 _OF_TOTAL = 0.001  # It moves the total by at most this share of the amounts' absolute sum.
+_NO_SEGMENTS = Note(
+    "no rule kept",
+    "no rule was kept, because none does clearly better than guessing the mean: "
+    "the columns may say nothing about the target, or more rows are needed",
+)
 
 
 def segments_of(conditions: Sequence[tuple[Selector, ...]], examples: Examples) -> LearnedAmounts:
@@ -22,7 +28,8 @@ def segments_of(conditions: Sequence[tuple[Selector, ...]], examples: Examples) 
     for position in reversed(range(len(conditions))):
         fired[coverage.rows(conditions[position])] = position
     *means, default = rounded_means(examples, fired, len(conditions) + 1)
-    return LearnedAmounts(tuple(map(AmountRule, conditions, means)), default)
+    rules = tuple(map(AmountRule, conditions, means))
+    return LearnedAmounts(rules, default, notes=() if rules else (_NO_SEGMENTS,))
 
 
 def rounded_means(examples: Examples, groups: Indices, count: int) -> list[float]:
