@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from rulegen.render.case import ConsultationView, ExplanationView
     from rulegen.render.check import FindingsView
     from rulegen.render.diff import DifferenceView
-    from rulegen.render.measure import MeasurementView
+    from rulegen.render.measure.view import MeasurementView
     from rulegen.render.test import TestRunView
     from rulegen.render.verify import VerificationView
     from rulegen.scoring.case import CaseLike, Decider, Result
@@ -165,7 +165,8 @@ class Rules:
         The result is `ok` only if it passes the gates `fail_under`, `fail_over` and `fail_drift`.
         """
         from rulegen.metrics.monitor import monitor
-        from rulegen.render.measure import MeasurementView, measurement_notes
+        from rulegen.render.measure.notes import measurement_notes
+        from rulegen.render.measure.view import MeasurementView
 
         result = monitor(self.book, options)
         log(measurement_notes(result))
@@ -176,7 +177,7 @@ class Rules:
     def report(self, options: ReportOptions) -> str:
         """Write one self-contained HTML page. With `against`, it shows what changes from those."""
         from rulegen.render.html.page import to_html
-        from rulegen.render.measure import measurement_notes
+        from rulegen.render.measure.notes import measurement_notes
         from rulegen.report.gather import gather
 
         report = gather(*self._parsed, options)

@@ -41,6 +41,7 @@ from rulegen.model.statements import (
     defines,
 )
 from rulegen.model.text import name_key
+from rulegen.model.types import BOOLEAN, Type
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, read_text
 from rulegen.support.limits import MAX_RULE_FILE_CHARACTERS
@@ -82,17 +83,22 @@ def book_of(rules: RuleFile | PathLike) -> RuleBook:
     return rules.book
 
 
-def parse_condition(text: str, names: Iterable[Name], source: str) -> Expression:
+def parse_expression(
+    text: str, names: Iterable[Name], source: str, type: Type | None = None
+) -> Expression:
+    """Parse an expression that is given as an option, and require it to have any `type`."""
     reading = Source(text, source)
     with reading.reporting():
         tokens = _tokens(reading)
         if not tokens:
-            raise RulegenError("the condition is empty", place=source)
+            noun = "condition" if type == BOOLEAN else "expression"
+            raise RulegenError(f"the {noun} is empty", place=source)
         tree = syntax_tree(reading, tokens, "expression")
-        condition = Checker(reading, Scope(reading, names)).condition(tree)
-    if reading.doubts:  # a condition is not saved, so nothing is lost by refusing it
+        checker = Checker(reading, Scope(reading, names))
+        expression = checker.expect(tree, type) if type else checker.expression(tree)
+    if reading.doubts:  # an option is not saved, so nothing is lost by refusing it
         raise RulegenError.of(reading.doubts)
-    return condition
+    return expression
 
 
 def _tokens(source: Source) -> list[Token]:

@@ -8,7 +8,6 @@ import numpy as np
 from rulegen.learning.data.constraints import Constraints
 from rulegen.learning.data.examples import Examples
 from rulegen.learning.options import LearnOptions, Method
-from rulegen.metrics.counting.firings import with_firings
 from rulegen.metrics.counting.memory import count
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.sample import Sample
@@ -57,10 +56,7 @@ class Task:
             labels = examples.amounts[rows]
         elif decision.type == BOOLEAN:
             labels = np.array([c == "true" for c in examples.classes], float)[examples.labels[rows]]
-        evaluation, weights = self.evaluate(book, rows), examples.weights[rows]
-        counts = count(evaluation, decision, labels, weights)
-        if decision.collects:
-            counts = with_firings(counts, evaluation, decision, None, weights)
+        counts = count(self.evaluate(book, rows), decision, labels, examples.weights[rows])
         return Metrics(book, decision, counts, self.sample)
 
     def decision_in(self, book: RuleBook) -> Decision:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, finite, ratio
 from rulegen.metrics.figures.accuracy import Accuracy, accuracy_of
+from rulegen.metrics.figures.breakdown import Breakdown
 from rulegen.metrics.figures.by_rule import (
     RuleMetrics,
     evidence_of,
@@ -14,9 +15,10 @@ from rulegen.metrics.figures.by_rule import (
     rule_figures,
 )
 from rulegen.metrics.figures.drift import Drift, drift_between, shares_counted, shares_in_evidence
+from rulegen.metrics.figures.groups import GroupComparison, compare_groups, favourable_of
 from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
-from rulegen.metrics.figures.ranking import Ranking, ranking_by_total, ranking_of
+from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.figures.regression import Regression, regression_of
 from rulegen.metrics.sample import Sample
 from rulegen.metrics.stability.index import Stability
@@ -25,7 +27,6 @@ from rulegen.model.expressions import count_conditions
 from rulegen.model.fingerprint import is_stale
 from rulegen.model.record import weight_of
 from rulegen.model.statements import Decision, Evidence
-from rulegen.plan.lower import lower
 
 _ANY_ROWS = Sample("")
 # Every frame, pipe and query goes by the same name.
@@ -53,7 +54,7 @@ class Metrics:
     """Gives the metrics of a decision, or of one of its further outputs.
 
     If any case has a label, they cover only the labelled cases. Two kinds cover every case:
-    drift and `by_input`, and all the metrics of a `sum` or `all` except `fit`.
+    drift and `by_input`, and all but `fit` for a `sum`, an `all` or a sample that is broken down.
     """
 
     book: RuleBook
@@ -116,10 +117,13 @@ class Metrics:
             return None
         return Evidence(*map(sum, zip(*filter(None, written), strict=True)))
 
+    @property
+    def covers_every_row(self) -> bool:
+        return not self.is_labelled or self.decision.collects or self.sample.is_broken_down
+
     @cached_property
     def measured(self) -> Counts:
-        is_narrowed = self.is_labelled and not self.decision.collects
-        return self.counts.labelled() if is_narrowed else self.counts
+        return self.counts if self.covers_every_row else self.counts.labelled()
 
     @property
     def rows(self) -> int:
@@ -141,8 +145,8 @@ class Metrics:
     @property
     def total(self) -> float | None:
         """Add up a `sum` over the cases that have a total."""
-        is_sum = self.decision.policy == "sum"
-        return finite(sum(self.counts.amounts.values(), 0.0)) if is_sum else None
+        added = sum((tally.total for tally in self.counts.fired.values()), 0.0)
+        return finite(added) if self.decision.policy == "sum" else None
 
     @property
     def without_outcome(self) -> float:
@@ -187,27 +191,51 @@ class Metrics:
     @cached_property
     def by_rule(self) -> tuple[RuleMetrics, ...]:
         if self.decision.collects:
-            positive = self.ranking.positive if self.ranking else None
-            figures = firing_figures(self.counts, self.decision, self.is_stale, positive)
+            figures = firing_figures(self.breakdown, self.is_stale)
         else:
             figures = rule_figures(self.measured, self.decision, self.is_stale)
         # Shares of weight cannot be compared with shares of rows.
         return tuple(f._replace(expected=None) if self.absent_weight else f for f in figures)
 
     @cached_property
-    def ranking(self) -> Ranking | None:
-        """Rank the cases by the file's score, which it lacks while its evidence is stale."""
-        outcomes, name = self.decision.type.outcomes, self.decision.name
-        if self.decision.collects:
-            return ranking_by_total(self.counts)
-        if len(outcomes) != 2 or not self.is_labelled or self.is_further:
+    def breakdown(self) -> Breakdown:
+        return Breakdown(self.book, self.decision, self.measured, self.sample)
+
+    @cached_property
+    def groups(self) -> GroupComparison | None:
+        if self.sample.by is None:
             return None
-        rules = lower(self.book, [name], max_depth=1).decisions[name].rules
-        return ranking_of(self.counts, [rule.score for rule in rules], outcomes[0])
+        cases = {outcome: totals.cases for outcome, totals in self.breakdown.by_outcome.items()}
+        return compare_groups(self.breakdown, favourable_of(cases, self.sample.favourable))
+
+    @property
+    def ranking(self) -> Ranking | None:
+        """Rank the cases by a number, or by the score, which stale evidence does not give."""
+        return self.breakdown.ranking
 
     @property
     def auc(self) -> float | None:
         return self.ranking.auc if self.ranking else None
+
+    @property
+    def gini(self) -> float | None:
+        return self.ranking.gini if self.ranking else None
+
+    @property
+    def ks(self) -> float | None:
+        return self.ranking.ks if self.ranking else None
+
+    @property
+    def event_rate(self) -> float | None:
+        return self.breakdown.overall.event_rate
+
+    @property
+    def best_profit(self) -> float | None:
+        return cut.profit if (cut := self.breakdown.best_cut) else None
+
+    @property
+    def impact_ratio(self) -> float | None:
+        return self.groups.impact_ratio if self.groups else None
 
     @cached_property
     def importance(self) -> tuple[Importance, ...]:

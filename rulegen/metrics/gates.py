@@ -43,12 +43,21 @@ def _is_ranked(figures: Metrics) -> bool:
     return bool(figures.ranking) or (_has_two_classes(figures) and not figures.is_further)
 
 
+def _has_events(figures: Metrics) -> bool:
+    return figures.breakdown.event is not None
+
+
 def _is_estimate(figures: Metrics) -> bool:
     return figures.is_labelled and figures.decision.type.kind == "number"
 
 
 def _is_sum(figures: Metrics) -> bool:
     return figures.decision.policy == "sum"
+
+
+def _money(name: str) -> Headline:
+    value = attrgetter(f"breakdown.overall.{name}")
+    return Headline(value, lambda figures: value(figures) is not None, least=-inf, most=inf)
 
 
 HEADLINES = {
@@ -58,6 +67,19 @@ HEADLINES = {
     "precision": Headline(attrgetter("fit.precision"), _has_two_classes, "fail_under"),
     "recall": Headline(attrgetter("fit.recall"), _has_two_classes, "fail_under"),
     "auc": Headline(attrgetter("auc"), _is_ranked, "fail_under"),
+    "gini": Headline(attrgetter("gini"), _is_ranked, "fail_under", least=-1),
+    "ks": Headline(attrgetter("ks"), _is_ranked, "fail_under"),
+    "event_rate": Headline(attrgetter("event_rate"), _has_events),
+    "events": Headline(attrgetter("breakdown.overall.events"), _has_events, most=inf),
+    "amount": _money("amount"),
+    "event_amount": _money("event_amount"),
+    "profit": _money("profit"),
+    "best_profit": Headline(
+        attrgetter("best_profit"), attrgetter("breakdown.best_cut"), "fail_under", most=inf
+    ),
+    "impact_ratio": Headline(
+        attrgetter("impact_ratio"), lambda m: m.groups and m.groups.favourable, "fail_under"
+    ),
     "r2": Headline(attrgetter("r2"), _is_estimate, "fail_under", least=-inf),
     "mean_absolute_error": Headline(
         attrgetter("mean_absolute_error"), _is_estimate, "fail_over", most=inf

@@ -1,27 +1,30 @@
 """Measures rules on a table."""
 
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
-from rulegen.language.spelling import spell_listed
+from rulegen.metrics.batches import count_file, count_rows, count_table
 from rulegen.metrics.counting.counts import Counts
-from rulegen.metrics.counting.memory import count_table
+from rulegen.metrics.counting.labels import with_listed_labels, with_named_groups
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.by_rule import evidence_of, tidy
+from rulegen.metrics.figures.groups import require_favourable
 from rulegen.metrics.gates import GateResult
 from rulegen.metrics.options import MeasureOptions, SampleOptions
-from rulegen.metrics.rows import Rows, worth_counting
+from rulegen.metrics.rows import Counted, Rows
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.fingerprint import with_evidence
 from rulegen.model.record import holdout_of, unlabelled_of
-from rulegen.model.statements import Decision, Input
+from rulegen.model.statements import Decision
 from rulegen.model.text import name_key
-from rulegen.model.types import TEXT
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import listing, names_of
 from rulegen.support.notes import note
 from rulegen.support.options import mention
-from rulegen.tables.options import Data
+from rulegen.tables.invalid import note_alike
+from rulegen.tables.options import Data, is_named
 
 _HEAVIEST = 1e100  # the product of two totals must be a number too
 
@@ -45,7 +48,9 @@ class Measurement:
         The properties below are about it.
         """
         latest = reversed(self.decisions.values())
-        return max(latest, key=lambda each: (each.is_labelled, not each.is_further))
+        return max(
+            latest, key=lambda m: (m.is_labelled or m.sample.is_broken_down, not m.is_further)
+        )
 
     @property
     def sample(self) -> Sample:
@@ -108,9 +113,7 @@ class Measurement:
                 decision,
                 evidence_of(each.counts, decision),
                 sample.source,
-                cases=tidy(each.cases)
-                if decision.collects or each.by_rule[-1].rule is None
-                else None,
+                cases=_cases_to_record(each),
                 weight=sample.weight,
                 where=sample.where,
                 unlabelled=sample.unlabelled or unlabelled_of(decision),
@@ -130,17 +133,18 @@ def measure_on(
     book: RuleBook, data: Data | Rows, options: SampleOptions, decision: str | None
 ) -> Measurement:
     """Count each decision's cases: inside the database if it can, and otherwise in memory."""
-    label, chosen, found = options.label, chosen_decisions(book, decision, options.label), None
+    label, chosen, counted = options.label, chosen_decisions(book, decision, options.label), None
+    require_favourable(options.favourable, chosen)
     if options.db is not None and not isinstance(data, Rows):
-        from rulegen.metrics.database import measure_in_engine
+        from rulegen.metrics.database import count_in_engine
 
-        found = measure_in_engine(book, chosen, str(data), options)
-    if found is None:
+        counted = count_in_engine(book, chosen, str(data), options)
+    elif is_named(data) and options.holdout is None:
+        counted = count_file(book, chosen, data, options)
+    if counted is None:
         rows = data if isinstance(data, Rows) else Rows.read(book, data, options)
-        if label is not None:
-            rows.table.require(label)
-        outputs = worth_counting(book, chosen, label, rows.table)
-        found = [measure_rows(book, each, rows, label) for each in outputs]
+        counted = count_table(book, chosen, rows)
+    found = metrics_of(book, counted)
     for each in found:
         _require_cases(each.counts, each.sample)
     has_labels = any(each.is_labelled for each in found)
@@ -155,20 +159,27 @@ def _shows_without_labels(figures: Metrics, others_have_labels: bool) -> bool:
     """Tell whether an output that has no labels still has figures that are worth showing."""
     if figures.is_further:
         return figures.decision.policy == "sum"
-    return figures.decision.collects or not others_have_labels
+    return figures.decision.collects or figures.sample.is_broken_down or not others_have_labels
 
 
 def measure_rows(book: RuleBook, decision: Decision, rows: Rows, label: str | None) -> Metrics:
-    table, sample = rows.pick((book, decision))
-    type = TEXT if decision.collects else decision.type  # a sum may be held to classes
-    labels = Input(label or decision.name, type, unlabelled_of(decision))
-    sample = sample._replace(unlabelled=table.missing_codes(labels))
-    for input in book.inputs_for([decision.name]):
-        if (codes := table.missing_codes(input)) != input.missing:
-            clause = f"missing {', '.join(map(spell_listed, codes))}"
-            message = f"the rules and their exports need `{clause}` on the input `{input.name}`"
-            table.context.note_once(input.name, "codes", f"{message} to read it the same way")
-    return Metrics(book, decision, count_table(book, decision, table, label, sample.weight), sample)
+    """Measure one decision on a table that has been read."""
+    options = copy(rows.options)
+    options.label = label
+    return metrics_of(book, count_rows(book, [decision], replace(rows, options=options)))[0]
+
+
+def metrics_of(book: RuleBook, counted: Sequence[Counted]) -> list[Metrics]:
+    """Note the invalid rows, and spell the labels and the groups as they are to be shown."""
+    invalid = {each.decision.name: each.invalid for each in counted}
+    note_alike(invalid, lambda names: f", and left out in measuring {names_of(names)}")
+    found = []
+    for decision, sample, counts, left_out in counted:
+        counts = with_listed_labels(replace(counts, invalid=left_out.rows), decision, sample)
+        if sample.by is not None:
+            counts = with_named_groups(counts, sample.is_monthly)
+        found.append(Metrics(book, decision, counts, sample))
+    return found
 
 
 def chosen_decisions(book: RuleBook, name: str | None, label: str | None) -> list[Decision]:
@@ -186,6 +197,14 @@ def chosen_decisions(book: RuleBook, name: str | None, label: str | None) -> lis
         help = f"did you mean `{close}`?" if close else f"the file decides {listing(names)}"
         raise RulegenError(f"no decision `{name}`", help, book.source)
     return [found]
+
+
+def _cases_to_record(figures: Metrics) -> float | None:
+    """Give how many cases the evidence is about, if adding up the rules' own would not show it."""
+    if figures.decision.collects:
+        return tidy(figures.cases)
+    without_rule = figures.counts.labels_by_rule(len(figures.decision.rules))[-1]
+    return tidy(figures.labelled_cases) if any(without_rule.values()) else None
 
 
 def _updated(result: Measurement) -> Measurement:
@@ -220,7 +239,7 @@ def _require_cases(counts: Counts, sample: Sample) -> None:
 
 def require_labels(result: Measurement, purpose: str) -> None:
     """Refuse to do what needs an accuracy, if the measurement has none."""
-    if result.metrics.counts.totals:
+    if result.metrics.counts.positive:
         message = f"`{result.metrics.decision.name}` ranks two classes, so it has no accuracy"
         help = "decide the class from the total, and measure that decision"
         raise RulegenError(message, help, result.sample.source)

@@ -11,14 +11,48 @@ from rulegen.tables.options import DATA, WEIGHT, Data, HoldoutOptions, Names
 DecisionName = Annotated[str | None, Flag("Only this decision, in a file with several.", "NAME")]
 
 
+def _flag(help: str, metavar: str | None = None) -> Flag:
+    return Flag(help, metavar, panel="Events, money and groups")
+
+
 @options
 class SampleOptions(HoldoutOptions):
-    """Says which rows to judge rules on, and where their labels and weights are."""
+    """Says which rows to judge rules on, where their labels and weights are, and what to count."""
 
     label: Annotated[
         str | None, Flag("The true outcomes, if not named like the decision.", "COL")
     ] = None
     weight: Annotated[str | None, WEIGHT] = None
+    event: Annotated[
+        str | None, _flag("What happened to a case, such as 'Class = bad'.", "CONDITION")
+    ] = None
+    amount: Annotated[str | None, _flag("The money at stake in a case.", "EXPRESSION")] = None
+    profit: Annotated[str | None, _flag("What acting on a case earns.", "EXPRESSION")] = None
+    by: Annotated[
+        str | None, _flag("Give the figures for each group or, for a date, each month.", "COL")
+    ] = None
+    favourable: Annotated[
+        str | None, _flag("The outcome that people want, by which groups are compared.", "OUTCOME")
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for keyword in ("event", "amount", "profit", "by", "favourable"):
+            # A frame's columns may be numbered, and an outcome may be a number or a boolean.
+            if (value := getattr(self, keyword)) is not None:
+                setattr(self, keyword, str(value))
+        if self.favourable is not None and self.by is None:
+            message = f"{mention('favourable')} is for comparing groups"
+            raise RulegenError(message, f"name their column with {mention('by')}")
+
+
+@options
+class BreakdownOptions(SampleOptions):
+    """Adds what can be counted for one rule file, but not for the change between two."""
+
+    overlap: Annotated[
+        bool, _flag("Show what each rule catches alone, and what is lost without it.")
+    ] = False
 
 
 def _watching(help: str, metavar: str, type: Any = None) -> Flag:
@@ -26,7 +60,7 @@ def _watching(help: str, metavar: str, type: Any = None) -> Flag:
 
 
 @options
-class MonitorOptions(SampleOptions):
+class MonitorOptions(BreakdownOptions):
     """Names a table to compare the cases with, and the bounds that the figures must keep to."""
 
     baseline: Annotated[

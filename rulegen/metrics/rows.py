@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.options import SampleOptions
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
@@ -25,34 +27,46 @@ from rulegen.tables.holdout import (
     require_some,
     rows_meeting,
 )
+from rulegen.tables.invalid import InvalidRows
 from rulegen.tables.load import read
 from rulegen.tables.options import Data
 from rulegen.tables.table import Table
 
 
+class Counted(NamedTuple):
+    """Holds a decision's counts as they were made, and the invalid rows that they leave out."""
+
+    decision: Decision
+    sample: Sample
+    counts: Counts
+    invalid: InvalidRows
+
+
 def sample_of(
     source: str,
     options: SampleOptions,
-    definitions: Iterable[Fitted],
-    find: Callable[[str], str | None],
+    definitions: Iterable[Fitted] = (),
+    find: Callable[[str], str | None] = str,
 ) -> Sample:
     """Describe the rows. Their weight is the one given, or a recorded column that `find` finds."""
     recorded = (name for name in map(weight_of, definitions) if name is not None and find(name))
     weight = next(recorded, None) if options.weight is None else options.weight
-    return Sample(source, options.where, options.holdout, options.label, weight)
+    asked = {name: value for name, value in vars(options).items() if name in Sample._fields}
+    return Sample(source, **asked)._replace(weight=weight)
 
 
 def worth_counting(
-    book: RuleBook, outputs: Sequence[Decision], label: str | None, table: Table
+    book: RuleBook, outputs: Sequence[Decision], sample: Sample, table: Table
 ) -> Sequence[Decision]:
     """Keep the outputs that have a column of labels, if any has, and those that need none."""
-    if not any(table.find(label or output.name) for output in outputs):
-        return outputs
+    labelled = [each.name for each in outputs if table.find(sample.label or each.name)]
+
+    def needs_no_labels(output: Decision) -> bool:
+        can_run = all(table.find(input.name) for input in book.inputs_for([output.name]))
+        return can_run and (output.collects or sample.is_broken_down)
+
     return [
-        output
-        for output in outputs
-        if table.find(label or output.name)
-        or (output.collects and all(table.find(i.name) for i in book.inputs_for([output.name])))
+        each for each in outputs if not labelled or each.name in labelled or needs_no_labels(each)
     ]
 
 

@@ -1,16 +1,27 @@
 """Puts how well learned rules do into text and notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from rulegen.learning.data.examples import Learned
 from rulegen.learning.fit import Fit
 from rulegen.learning.folds import CrossValidation
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import label_of, written_else
+from rulegen.metrics.counting.counts import ratio
 from rulegen.metrics.decision import Metrics
 from rulegen.model.types import NUMBER
-from rulegen.render.wording import leak_notes
-from rulegen.support.formatting import amount, counted, decimal, names_of, percent, quantity, table
+from rulegen.render.wording import leak_notes, spell_outcome
+from rulegen.support.formatting import (
+    UNKNOWN,
+    amount,
+    counted,
+    decimal,
+    names_of,
+    percent,
+    quantity,
+    table,
+)
 from rulegen.support.notes import Note
 from rulegen.support.options import mention
 
@@ -39,7 +50,26 @@ def summary(training: Metrics, holdout: Metrics | None, folds: CrossValidation |
     if not holdout and not folds:
         either = f"{mention('folds', 5)} or {mention('holdout', 0.2)}"
         accuracies += f"\nFor {'errors' if is_amount else 'accuracy'} on unseen rows, add {either}."
-    return "\n\n".join(filter(None, [size, accuracies, _attributes(training, folds)]))
+    rates = _rates(training, pairs)
+    return "\n\n".join(filter(None, [size, rates, accuracies, _attributes(training, folds)]))
+
+
+def _rates(training: Metrics, samples: Sequence[tuple[str, Metrics | CrossValidation]]) -> str:
+    """Show the rate of the first of two classes: in all, and among the cases that score highest."""
+    if training.ranking is None:
+        return ""
+
+    def line(title: str, parts: Sequence[Metrics]) -> list[str]:
+        wholes = [each.breakdown.whole.sums for each in parts]
+        rate = ratio(sum(each.events for each in wholes), sum(each.known for each in wholes))
+        if not (tops := [each.ranking.gains[0] for each in parts if each.ranking]) or not rate:
+            return [title, percent(rate), UNKNOWN, UNKNOWN]
+        lift = fmean(top.lift for top in tops)
+        return [title, percent(rate), percent(min(lift * rate, 1)), decimal(lift)]
+
+    name = f"rate of {spell_outcome(training.ranking.positive)}"
+    lines = (line(t, m.folds if isinstance(m, CrossValidation) else [m]) for t, m in samples)
+    return table(["", name, "in the highest-scored 10%", "lift"], lines)
 
 
 def _accuracy(title: str, metrics: Metrics | CrossValidation) -> tuple[str, ...]:

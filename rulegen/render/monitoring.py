@@ -93,7 +93,8 @@ def gates_json(results: Sequence[GateResult]) -> list[dict[str, Any]]:
 
 def monitoring_text(figures: Metrics) -> Iterator[str]:
     """Show the drift and the inputs. Beside labels, the tables come only if they have news."""
-    drift, is_brief = figures.rule_drift, figures.is_labelled and not figures.reference
+    has_other_tables = figures.is_labelled or figures.sample.is_broken_down
+    drift, is_brief = figures.rule_drift, has_other_tables and not figures.reference
     if drift and not (is_brief and figures.gave_evidence and drift.size < 1e-9):
         lines = [f"drift  {percent(drift.size)} {describe_drift(figures)}", describe_chance(drift)]
         if figures.reference:
@@ -103,7 +104,7 @@ def monitoring_text(figures: Metrics) -> Iterator[str]:
         yield "\n       ".join(lines)
     if drift and (drift.is_significant or not is_brief):
         yield from _changes(drift, figures)
-    elif not figures.is_labelled and not figures.decision.collects:
+    elif not has_other_tables and not figures.decision.collects:
         outcomes = [*map(outcome_of, figures.decision.rules), NO_OUTCOME]
         rows = (
             (f.rule or NO_RULE, outcome, amount(f.cases), percent(f.coverage))

@@ -8,7 +8,7 @@ from rulegen.language.printer import print_expression
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.sample import Sample
 from rulegen.model.expressions import Constant
-from rulegen.model.statements import Measured, Rule
+from rulegen.model.statements import Decision, Measured, Rule
 from rulegen.model.types import Value
 from rulegen.support.formatting import amount, counted, quantity
 from rulegen.support.notes import Note
@@ -22,6 +22,8 @@ WIDEST_MATRIX = 12
 def spell_outcome(value: Value) -> str:
     if value is None:
         return NO_OUTCOME
+    if isinstance(value, float):
+        return f"{value:z.15g}"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -30,6 +32,16 @@ def outcome_of(rule: Rule) -> str:
     if isinstance(outcome, Constant) and not isinstance(outcome.value, float):
         return spell_outcome(outcome.value)
     return print_expression(outcome)
+
+
+def spell_group(group: Value) -> str:
+    return "(blank)" if group is None else spell_outcome(group)
+
+
+def rule_names(decision: Decision) -> list[tuple[str, str]]:
+    """Give each rule's id and outcome, and lastly the words for no rule."""
+    named = zip(decision.rule_ids, map(outcome_of, decision.rules), strict=True)
+    return [*named, (NO_RULE, NO_OUTCOME)]
 
 
 def describe_sample(sample: Sample, rows: int, cases: float | None = None) -> str:

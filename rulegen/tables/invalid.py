@@ -1,7 +1,7 @@
 """Finds and counts the rows of a table that break what their inputs declare."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -35,6 +35,14 @@ class InvalidRows:
         for words, rows in sorted(evaluation.violations.items(), key=lambda v: v[1].argmax()):
             self.violations[words] += int(np.count_nonzero(rows))
 
+    def check(self, table: Table, inputs: Iterable[Input]) -> Mask:
+        """Mark the rows that keep to the inputs' declarations, and count the rest."""
+        if not (plan := checking_plan(inputs)).checks:
+            return np.ones(len(table), dtype=bool)
+        evaluation = run_plan(plan, table)
+        self.count(table, evaluation)
+        return ~evaluation.invalid
+
     def problem(self, fate: str = "") -> Problem:
         """Say how many rows are invalid, what becomes of them, and what they break."""
         causes = [f"{words} ({counted(rows, 'row')})" for words, rows in self.violations.items()]
@@ -56,9 +64,15 @@ class InvalidRows:
 
 def valid_rows(table: Table, inputs: Iterable[Input], fate: str) -> Mask:
     """Mark the rows that keep to the inputs' declarations. A note gives the `fate` of the rest."""
-    if not (plan := checking_plan(inputs)).checks:
-        return np.ones(len(table), dtype=bool)
-    evaluation, invalid = run_plan(plan, table), InvalidRows()
-    invalid.count(table, evaluation)
+    invalid = InvalidRows()
+    valid = invalid.check(table, inputs)
     invalid.note(fate)
-    return ~evaluation.invalid
+    return valid
+
+
+def note_alike(found: Mapping[str, InvalidRows], fate: Callable[[list[str]], str]) -> None:
+    """Note each set of invalid rows once. `fate` words it for the names that share it."""
+    for name, invalid in found.items():
+        alike = [other for other in found if found[other] == invalid]
+        if alike[0] == name:
+            invalid.note(fate(alike))

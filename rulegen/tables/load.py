@@ -32,11 +32,20 @@ def read(data: Data, options: ReadOptions, book: RuleBook | None = None) -> Tabl
         table = table_of(data, options)
     if not len(table):
         raise no_rows(table.context)
+    return narrowed(table, options, book)
+
+
+def narrowed(table: Table, options: ReadOptions, book: RuleBook | None) -> Table:
+    """Keep the rows for which `options.where` is true. There is at least one."""
     if options.where is not None:
         table = table.take(Where(options.where, table, book).rows(table))
         if not len(table):
-            raise RulegenError(f"no row meets the condition `{options.where}`", place=table.source)
+            raise no_row_meets(options, table)
     return table
+
+
+def no_row_meets(options: ReadOptions, table: Table) -> RulegenError:
+    return RulegenError(f"no row meets the condition `{options.where}`", place=table.source)
 
 
 @contextmanager

@@ -8,10 +8,14 @@ import polars as pl
 from rulegen.analysis.diff.changes import Effect, Move, NumberChange, Subtotal
 from rulegen.metrics.counting.counts import finite, ratio
 from rulegen.metrics.counting.equality import equal_on_paper
-from rulegen.metrics.counting.memory import count_table
+from rulegen.metrics.counting.facts import Facts
+from rulegen.metrics.counting.labels import with_listed_labels
+from rulegen.metrics.counting.memory import TableCounter
+from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.accuracy import accuracy_of
-from rulegen.metrics.figures.ranking import Ranking, ranking_by_total
+from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.rows import Rows
+from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Indices, Mask, Numbers
 from rulegen.model.outputs import INVALID
@@ -47,8 +51,10 @@ def effects_on(
         for book, decision, other in zip(books, pair, pair[::-1], strict=True) if column else ():
             # A label that only one of the files lists is one that the other always gets wrong.
             widened = replace(decision, type=_with_values_of(other.type, decision.type))
-            counts = count_table(book, widened, judged, label, weight)
-            if ranking := ranking_by_total(counts):
+            plain = Sample(sample.source, label=label, weight=weight)
+            counts = TableCounter(book, widened, plain, Facts()).count(judged)
+            counts = with_listed_labels(counts, widened, plain)
+            if counts.positive and (ranking := Metrics(book, widened, counts, plain).ranking):
                 aucs.append(ranking)
             else:
                 fits.append(accuracy_of(counts, widened.attribute.type))

@@ -126,4 +126,4 @@ def training_auc(rules: RuleList, dataset: Dataset) -> float:
     fired = rules.fired[: len(dataset)]
     no, yes = (np.bincount(fired, targets * dataset.weights) for targets in dataset.targets)
     order = np.argsort(yes / (no + yes + 1e-12))[::-1]
-    return round(auc_of(yes[order].tolist(), no[order].tolist()), 12)
+    return round(auc_of(yes[order], no[order]), 12)

@@ -1,38 +1,48 @@
 """Defines the counts behind every metric. They name no row, so a database can work them out."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import isfinite
 from operator import add
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from rulegen.metrics.counting.errors import Errors
-from rulegen.model.reading import Reading
-from rulegen.model.record import unlabelled_of
-from rulegen.model.statements import Decision
-from rulegen.model.text import BLANK_WORDS, SEPARATOR, fold, trim
-from rulegen.model.types import Type, Value
-from rulegen.support.errors import RulegenError, nearest
-from rulegen.support.formatting import counted, listing
+from rulegen.model.types import Value
+from rulegen.support.errors import RulegenError
+from rulegen.support.options import mention
+
+if TYPE_CHECKING:
+    from rulegen.metrics.counting.errors import Errors
+    from rulegen.model.columns import Indices, Numbers
 
 # A number outcome is right if it is this close to its label, relative to the larger of the two.
 NUMBER_TOLERANCE = 1e-9
+MOST_GROUPS = 1000  # that `by` may make
+MONEY = ("amount", "profit")  # the options that are added up
+EVENTS: tuple[Value, ...] = (None, False, True)
 
 Key = TypeVar("Key")
 
 
 class Group(NamedTuple):
-    """Names the cases with one rule, outcome and label, as `GROUP BY` would. None is missing.
+    """Names the cases that share some keys, as `GROUP BY` would. None is missing, or not asked for.
 
     `rule` is a position in the decision's rules, or one past the last where none fired.
     Number, date and text decisions have too many values to group by. For those, an `outcome`
     that is there is True, and a `label` that is there is whether it equals the outcome.
     No one rule decides a `sum` or `all`, so all its `groups` have the rule 0.
+
+    `event` and `by` are the values of those options. A case `is_only` if it meets just one rule,
+    which `is_needed` if the outcome would change without it.
     """
 
     rule: int
     outcome: Value
     label: Value
+    event: Value = None
+    by: Value = None
+    is_only: Value = None
+    is_needed: Value = None
 
     @property
     def is_right(self) -> bool:
@@ -40,15 +50,34 @@ class Group(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Sums a group's rows, their weight and, for a number, `weight * abs(outcome - label)`.
+    """Counts a group's rows, and adds up their weights and the `squares` of those.
 
-    `squares` is the sum of the squares of the weights.
+    The other sums are weighted. For a number, `error` is of its distance from the label, and
+    `total` of the number itself. `amount` and `profit` are of those options.
     """
 
-    rows: int
-    weight: float
+    rows: int = 0
+    weight: float = 0.0
     error: float = 0.0
     squares: float = 0.0
+    total: float = 0.0
+    amount: float = 0.0
+    profit: float = 0.0
+
+
+class ValueCounts(NamedTuple):
+    """Tallies a number decision by value and event, in arrays, since it may have millions.
+
+    `events` are positions in `EVENTS`, and `sums` has a column for some fields of a `Tally`.
+    """
+
+    values: "Numbers"
+    events: "Indices"
+    sums: Mapping[str, "Numbers"]
+
+    @property
+    def weights(self) -> "Numbers":
+        return self.sums.get("weight", self.sums["rows"])
 
 
 @dataclass(frozen=True)
@@ -56,11 +85,12 @@ class Counts:
     """Holds the counts of one decision on one table. They add up across batches or folds.
 
     `missing` and `unlisted` give, for each input that the decision needs, the weight of the rows
-    that have no value or one that it does not list. `missing_by_label` splits the first by label.
+    that have no value or one that it does not list. `missing_by_label` splits the first by label,
+    and `blanks` weighs the rows that have no amount or no profit.
 
-    For a `sum` or `all`, `fired` weighs the cases on which each rule fired. For a `sum`, `amounts`
-    has what each rule added over the cases that have a total. If a `sum` is compared with two
-    classes, those are the labels in `fired`, and `totals` weighs each total in each class.
+    `fired` has the cases that meet each rule, in a `sum` or `all` or to show overlap. In a `sum`,
+    its `total` is what the rule adds. A number's counts `by_value` come in a part for each batch.
+    If a `sum` is compared with two classes, the event is that a case has the `positive` one.
     """
 
     groups: Mapping[Group, Tally] = field(default_factory=dict)
@@ -68,11 +98,12 @@ class Counts:
     unlisted: Mapping[str, float] = field(default_factory=dict)
     has_label_column: bool = False
     invalid: int = 0  # the rows that were left out for breaking a declaration
-    fired: Mapping[Group, float] = field(default_factory=dict, kw_only=True)
-    amounts: Mapping[int, float] = field(default_factory=dict, kw_only=True)
-    totals: Mapping[tuple[float | None, Value], float] = field(default_factory=dict, kw_only=True)
+    fired: Mapping[Group, Tally] = field(default_factory=dict, kw_only=True)
     missing_by_label: Mapping[tuple[str, Value], float] = field(default_factory=dict, kw_only=True)
-    errors: Errors | None = field(default=None, kw_only=True)  # of a number; these do not add up
+    errors: "Errors | None" = field(default=None, kw_only=True)  # of a number; they do not add
+    blanks: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    by_value: tuple[ValueCounts, ...] = field(default=(), kw_only=True, compare=False)
+    positive: Value = field(default=None, kw_only=True)
 
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(
@@ -81,12 +112,13 @@ class Counts:
             summed([*self.unlisted.items(), *other.unlisted.items()]),
             self.has_label_column or other.has_label_column,
             self.invalid + other.invalid,
-            fired=summed([*self.fired.items(), *other.fired.items()]),
-            amounts=summed([*self.amounts.items(), *other.amounts.items()]),
-            totals=summed([*self.totals.items(), *other.totals.items()]),
+            fired=merged([*self.fired.items(), *other.fired.items()]),
             missing_by_label=summed(
                 [*self.missing_by_label.items(), *other.missing_by_label.items()]
             ),
+            blanks=summed([*self.blanks.items(), *other.blanks.items()]),
+            by_value=self.by_value + other.by_value,
+            positive=self.positive or other.positive,
         )
 
     @property
@@ -99,8 +131,8 @@ class Counts:
 
     @property
     def sample_size(self) -> float:
-        """Give Kish's effective number of rows, which is fewer the more their weights differ."""
-        return self.weight**2 / sum(tally.squares for tally in self.groups.values())
+        """Give the effective number of rows, which is fewer the more their weights differ."""
+        return effective_size(self.weight, sum(tally.squares for tally in self.groups.values()))
 
     def labelled(self) -> "Counts":
         """Keep only the groups that have a label."""
@@ -115,17 +147,45 @@ class Counts:
             labels[group.label] = labels.get(group.label, 0.0) + tally.weight
         return found
 
+    def regrouped(self, change: Callable[[Group], Group]) -> "Counts":
+        """Change the keys of the groups, and merge those that are then the same."""
+        return replace(self, groups=merged((change(g), tally) for g, tally in self.groups.items()))
 
-def left_out_for(decision: Decision) -> str:
-    """Say what measuring does with the rows that are invalid for a decision."""
-    return f", and left out in measuring `{decision.name}`"
+
+def tally_of(sums: Mapping[str, float]) -> Tally:
+    """Make a tally from the sums that were worked out. With no weights, each row weighs 1."""
+    rows = sums["rows"]
+    return Tally(**{"weight": rows, "squares": rows, **sums, "rows": int(rows)})  # type: ignore[arg-type]
 
 
-def merged(tallies: Iterable[tuple[Group, Tally]]) -> dict[Group, Tally]:
-    groups: dict[Group, Tally] = {}
-    for group, tally in tallies:
-        groups[group] = Tally._make(map(add, groups.get(group, Tally(0, 0.0)), tally))
+def effective_size(weight: float, squares: float) -> float:
+    """Give Kish's effective sample size: how many rows of equal weight would be as certain."""
+    return weight / squares * weight if squares else 0.0
+
+
+def require_few_groups(count: int) -> None:
+    if count > MOST_GROUPS:
+        raise RulegenError(
+            f"{mention('by')} makes over {MOST_GROUPS:,} groups",
+            "name a column with fewer values, or make bands of it, as in `floor(age / 10) * 10`",
+        )
+
+
+def merged(tallies: Iterable[tuple[Key, Tally]]) -> dict[Key, Tally]:
+    groups: dict[Key, Tally] = {}
+    for key, tally in tallies:
+        groups[key] = Tally._make(map(add, groups[key], tally)) if key in groups else tally
     return groups
+
+
+def split(
+    groups: Mapping[Group, Tally], key: Callable[[Group], Key]
+) -> defaultdict[Key, dict[Group, Tally]]:
+    """Part some groups by a key. One that no group has gives none."""
+    parts: defaultdict[Key, dict[Group, Tally]] = defaultdict(dict)
+    for group, tally in groups.items():
+        parts[key(group)][group] = tally
+    return parts
 
 
 def summed(weights: Iterable[tuple[Key, float]]) -> dict[Key, float]:
@@ -143,69 +203,3 @@ def ratio(part: float, whole: float) -> float | None:
 def finite(number: float | None) -> float | None:
     """Give None for a sum that has overflowed."""
     return number if number is not None and isfinite(number) else None
-
-
-def label_type(decision: Decision) -> Type:
-    """Give the type as which a decision's labels are read."""
-    return Type("text", exact=True) if decision.policy == "all" else decision.type
-
-
-def with_listed_labels(counts: Counts, decision: Decision, place: str | None = None) -> Counts:
-    """Spell each label as the decision lists it. One that it does not list is an error."""
-    if decision.policy == "all":
-        return _with_agreement(counts, decision, place)
-    if decision.type.kind != "listed":
-        return counts
-    rows: dict[Value, float]
-    rows = summed((g.label, t.rows) for g, t in counts.groups.items() if g.label is not None)
-    spelled = _spellings(rows, decision, place)
-    groups = merged((g._replace(label=spelled.get(g.label)), t) for g, t in counts.groups.items())
-    missing = summed(((i, spelled.get(k)), w) for (i, k), w in counts.missing_by_label.items())
-    return replace(counts, groups=groups, missing_by_label=missing)
-
-
-def _with_agreement(counts: Counts, decision: Decision, place: str | None) -> Counts:
-    """Compare the outcomes of an `all` with its labels as sets. A blank label is the empty set."""
-    groups, type = counts.groups.items(), decision.type
-
-    def parts(text: Value) -> list[str]:
-        pieces = text.split(SEPARATOR.strip()) if isinstance(text, str) else ()
-        return list(filter(None, map(trim, pieces)))
-
-    rows = summed((part, tally.rows) for group, tally in groups for part in parts(group.label))
-    spelled = _spellings(rows, decision, place) if type.values else {}
-
-    def compared(group: Group) -> Group:
-        given, wanted = (
-            {type.key(str(spelled.get(part, part))) for part in parts(text)}
-            for text in (group.outcome, group.label)
-        )
-        return Group(0, True, given == wanted if rows else None)
-
-    return replace(counts, groups=merged((compared(group), tally) for group, tally in groups))
-
-
-def _spellings(
-    rows: Mapping[Key, float], decision: Decision, place: str | None
-) -> dict[Key, Value]:
-    type = decision.type
-    reading = Reading(type, unlabelled_of(decision))
-    spelled: dict[Key, Value] = {label: reading.listed(str(label)) for label in rows}
-    # Among classes that are numbers, `NA` is a blank, as it was when they were learned.
-    blank_words = BLANK_WORDS if all(map(_is_number, type.values)) else ()
-    unknown = [k for k in rows if spelled[k] is None and fold(str(k)) not in blank_words]
-    unknown = [label for label in unknown if not reading.is_blank(label)]
-    if unknown:
-        unknown.sort(key=lambda label: (-rows[label], str(label)))
-        named = listing((f"`{label}` ({counted(rows[label], 'row')})" for label in unknown), 5)
-        message = f"`{decision.name}` does not list the label{'s' * (len(unknown) > 1)} {named}"
-        help = f"it lists {listing(f'`{value}`' for value in type.values)}"
-        if close := nearest(str(unknown[0]), type.values):
-            help = f"is `{unknown[0]}` a spelling of `{close}`? {help}"
-        help += "; correct the labels, or add them to the `decide` line"
-        raise RulegenError(message, help, place)
-    return spelled
-
-
-def _is_number(text: str) -> bool:
-    return text.lstrip("-").replace(".", "", 1).isdecimal()

@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, finite, ratio, summed
+from rulegen.metrics.figures.breakdown import Breakdown
 from rulegen.metrics.figures.drift import evidence_cases
 from rulegen.metrics.figures.regression import regression_of
+from rulegen.metrics.figures.totals import Totals
 from rulegen.model.statements import Decision, Evidence, Firings, Rule
-from rulegen.model.types import Value
 
 
 class RuleMetrics(NamedTuple):
@@ -43,7 +44,7 @@ def evidence_of(
     A rule whose number `is_estimate`, as a mean is, is not right or wrong, so it gets `[N cases]`.
     """
     if decision.collects:
-        fired = summed((group.rule, weight) for group, weight in counts.fired.items())
+        fired = summed((group.rule, tally.weight) for group, tally in counts.fired.items())
         return [Firings(tidy(fired.get(at, 0.0))) for at in range(len(decision.rules))]
     groups = counts.labelled().groups.items()
     total = summed((group.rule, tally.weight) for group, tally in groups)
@@ -57,17 +58,17 @@ def evidence_of(
 
 
 def rule_figures(counts: Counts, decision: Decision, is_stale: bool) -> tuple[RuleMetrics, ...]:
-    """Work out each rule's metrics, from counts that have a label in every group or in none."""
+    """Work out each rule's metrics, of which precision and lift are among its labelled cases."""
     groups, whole, errors = counts.groups.items(), counts.weight, counts.errors
     cases = summed((group.rule, tally.weight) for group, tally in groups)
     right = summed((group.rule, tally.weight) for group, tally in groups if group.is_right)
-    labels = summed(
-        (group.label, tally.weight) for group, tally in counts.labelled().groups.items()
-    )
+    known = counts.labelled().groups.items()
+    labels = summed((group.label, tally.weight) for group, tally in known)
+    labelled, all_labelled = summed((g.rule, t.weight) for g, t in known), sum(labels.values())
     guessed = summed(
-        (group.rule, tally.weight * labels.get(group.outcome, 0.0) / whole)
-        for group, tally in groups
-        if whole and decision.type.outcomes
+        (group.rule, tally.weight * labels.get(group.outcome, 0.0) / all_labelled)
+        for group, tally in known
+        if all_labelled and decision.type.outcomes
     )
     written = [None if is_stale else rule.evidence for rule in decision.rules]
     written_total = evidence_cases(decision) or 0
@@ -80,7 +81,7 @@ def rule_figures(counts: Counts, decision: Decision, is_stale: bool) -> tuple[Ru
             cases=weight,
             coverage=ratio(weight, whole),
             right=hits if labels else None,
-            precision=ratio(hits, weight) if labels else None,
+            precision=ratio(hits, labelled.get(at, 0.0)),
             lift=ratio(hits, guessed.get(at, 0.0)),
             expected=ratio(evidence.total, written_total) if evidence else None,
             confidence=evidence.confidence if evidence else None,
@@ -94,36 +95,32 @@ def rule_figures(counts: Counts, decision: Decision, is_stale: bool) -> tuple[Ru
     return tuple(found)
 
 
-def firing_figures(
-    counts: Counts, decision: Decision, is_stale: bool, positive: Value
-) -> tuple[RuleMetrics, ...]:
+def firing_figures(breakdown: Breakdown, is_stale: bool) -> tuple[RuleMetrics, ...]:
     """Work out the metrics of each rule of a `sum` or `all`, whose cases overlap."""
-    fired, whole = counts.fired.items(), counts.weight
-    cases = summed((group.rule, weight) for group, weight in fired)
-    with_total = summed((group.rule, weight) for group, weight in fired if group.outcome)
-    with_class = summed((group.rule, weight) for group, weight in fired if group.label is not None)
-    hits = summed((group.rule, weight) for group, weight in fired if group.label == positive)
-    classes = summed((label, weight) for (_, label), weight in counts.totals.items())
-    chance = ratio(classes.get(positive, 0.0), sum(classes.values()))
+    decision, counts = breakdown.decision, breakdown.counts
+    fired, is_sum = counts.fired.items(), decision.policy == "sum"
+    added = summed((group.rule, tally.total) for group, tally in fired)
+    with_total = summed((group.rule, tally.weight) for group, tally in fired if group.outcome)
     counted = None if is_stale else evidence_cases(decision)
+    has_classes = counts.positive is not None and breakdown.ranking is not None
 
-    def figures(at: int, id: str, rule: Rule) -> RuleMetrics:
-        weight, total = cases.get(at, 0.0), finite(counts.amounts.get(at))
-        precision = ratio(hits.get(at, 0.0), with_class.get(at, 0.0))
+    def figures(at: int, id: str, rule: Rule, own: Totals) -> RuleMetrics:
+        total = finite(added.get(at, 0.0)) if is_sum else None
         return RuleMetrics(
             rule=id,
-            cases=weight,
-            coverage=ratio(weight, whole),
-            right=hits.get(at, 0.0) if chance else None,
-            precision=precision if chance else None,
-            lift=precision / chance if chance and precision is not None else None,
+            cases=own.cases,
+            coverage=own.share,
+            right=own.events if has_classes else None,
+            precision=own.event_rate if has_classes else None,
+            lift=own.event_lift if has_classes else None,
             expected=ratio(rule.evidence.total, counted) if rule.evidence and counted else None,
             confidence=None,
             total=total,
             mean=None if total is None else finite(ratio(total, with_total.get(at, 0.0))),
         )
 
-    return tuple(map(figures, range(len(decision.rules)), decision.rule_ids, decision.rules))
+    rules = decision.rules
+    return tuple(map(figures, range(len(rules)), decision.rule_ids, rules, breakdown.by_rule))
 
 
 def tidy(weight: float) -> float:

@@ -59,8 +59,8 @@ class Drift:
 
 def shares_counted(counts: Counts, decision: Decision) -> RuleShares:
     """Give each rule's share of all the counted cases, with a label or without."""
-    fired = counts.fired if decision.collects else {g: t.weight for g, t in counts.groups.items()}
-    cases = summed((group.rule, weight) for group, weight in fired.items())
+    fired = counts.fired if decision.collects else counts.groups
+    cases = summed((group.rule, tally.weight) for group, tally in fired.items())
     positions = range(len(decision.rules) + (not decision.collects))
     return RuleShares([cases.get(at, 0.0) / counts.weight for at in positions], counts.sample_size)
 

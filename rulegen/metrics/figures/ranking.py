@@ -1,13 +1,12 @@
-"""Measures how well a decision's score, or the total of a `sum`, sorts cases of two classes."""
+"""Measures how well a score, or any number, puts the cases with an event before the others."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
-from math import inf
 from typing import NamedTuple
 
-from rulegen.metrics.counting.counts import Counts, summed
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rulegen.model.columns import Numbers
 from rulegen.model.types import Value
 
 _MOST_POINTS = 500  # A `sum` may have a total of its own for every row.
@@ -25,71 +24,67 @@ class Gain(NamedTuple):
 class Ranking:
     """`curve` has a point where the score drops, and `gains` one at each tenth of the cases.
 
-    If it `is_reversed`, the lowest totals come first.
+    `ks` is the widest gap between the shares of positives and of negatives that a cut-off takes.
+    If it `is_reversed`, the lowest scores come first.
     """
 
     positive: Value
     auc: float
+    ks: float
     curve: tuple[Gain, ...]
     gains: tuple[Gain, ...]
     is_reversed: bool = False
 
-
-def ranking_of(counts: Counts, scores: Sequence[float | None], positive: Value) -> Ranking | None:
-    """Rank cases by their rule's score, unscored last. It needs some scores and both classes."""
-    ranked = [
-        (-inf if (score := scores[group.rule]) is None else score, group.label, tally.weight)
-        for group, tally in counts.labelled().groups.items()
-        if tally.weight
-    ]
-    return _ranking(ranked, positive)
+    @property
+    def gini(self) -> float:
+        return 2 * self.auc - 1
 
 
-def ranking_by_total(counts: Counts) -> Ranking | None:
-    """Rank cases by a `sum`, from the end at which the rarer class is. Those with none are last."""
-    totals = [(total, label, weight) for (total, label), weight in counts.totals.items() if weight]
-    classes = summed((label, weight) for _, label, weight in totals)
-    # On a tie, `yes`, `true` and 1 come later in the alphabet than their opposites.
-    rarer = max(classes, key=lambda label: (-classes[label], str(label)), default=None)
-    highest, lowest = (
-        _ranking([(-inf if t is None else sign * t, label, n) for t, label, n in totals], rarer)
-        for sign in (1, -1)
-    )
-    is_reversed = highest and lowest and lowest.auc > highest.auc
-    return replace(lowest, is_reversed=True) if lowest and is_reversed else highest
+def ranking_of(hits: Numbers, misses: Numbers, scored: int, positive: Value) -> Ranking | None:
+    """Judge a ranking from each score's positives and negatives, best first.
 
-
-def _ranking(ranked: Sequence[tuple[float, Value, float]], positive: Value) -> Ranking | None:
-    hits = summed((score, weight * (label == positive)) for score, label, weight in ranked)
-    misses = summed((score, weight * (label != positive)) for score, label, weight in ranked)
-    order = sorted(hits, reverse=True)
-    found = list(accumulate((hits[score] for score in order), initial=0.0))
-    passed = list(accumulate((misses[score] for score in order), initial=0.0))
-    if not found[-1] or not passed[-1] or order == [-inf]:
+    The cases after the first `scored` have no score. It needs some that have, and both classes.
+    """
+    has_cases = hits + misses > 0
+    if not hits.any() or not misses.any() or not has_cases[:scored].any():
         return None
-    total = found[-1] + passed[-1]
-    shares = [(hit + miss) / total for hit, miss in zip(found, passed, strict=True)]
-    recalls = [hit / found[-1] for hit in found]
+    if not has_cases.all():
+        hits, misses = hits[has_cases], misses[has_cases]
+    found, passed = _running(hits), _running(misses)
+    shares, recalls = (found + passed) / (found[-1] + passed[-1]), found / found[-1]
 
-    def gain(share: float) -> Gain:
+    def gains(at: Numbers) -> tuple[Gain, ...]:
         """Interpolate between the curve's points, since tied cases come in no order."""
-        at = bisect_left(shares, share)
-        along = (share - shares[at - 1]) / (shares[at] - shares[at - 1])
-        recall = recalls[at - 1] + along * (recalls[at] - recalls[at - 1])
-        return Gain(share, recall, recall / share)
+        points = zip(at.tolist(), np.interp(at, shares, recalls).tolist(), strict=True)
+        return tuple(Gain(share, recall, recall / share) for share, recall in points if share)
 
-    drawn = shares if len(shares) <= _MOST_POINTS else [n / 100 for n in range(101)]
     return Ranking(
         positive=positive,
-        auc=auc_of([hits[score] for score in order], [misses[score] for score in order]),
-        curve=tuple(gain(share) for share in drawn if share),
-        gains=tuple(gain(tenth / 10) for tenth in range(1, 11)),
+        auc=auc_of(hits, misses),
+        ks=float(np.abs(recalls - passed / passed[-1]).max()),
+        curve=gains(shares if len(shares) <= _MOST_POINTS else np.arange(101) / 100),
+        gains=gains(np.arange(1, 11) / 10),
     )
 
 
-def auc_of(hits: Sequence[float], misses: Sequence[float]) -> float:
+def from_better_end(hits: Numbers, misses: Numbers, scored: int, positive: Value) -> Ranking | None:
+    """Do the same from whichever end of the scores the positives gather at."""
+    if (ranking := ranking_of(hits, misses, scored, positive)) is None:
+        return None
+    hits, misses = (np.append(each[:scored][::-1], each[scored:]) for each in (hits, misses))
+    if auc_of(hits, misses) <= ranking.auc:
+        return ranking
+    return replace(ranking_of(hits, misses, scored, positive) or ranking, is_reversed=True)
+
+
+def auc_of(hits: ArrayLike, misses: ArrayLike) -> float:
     """Give the area under the ROC curve, from each score's positives and negatives, best first."""
-    found, passed = (list(accumulate(weights, initial=0.0)) for weights in (hits, misses))
+    found, negatives = _running(hits), np.asarray(misses, dtype=float)
     # Each negative is outranked by the positives above it, and by half of those tied with it.
-    area = sum(miss * (a + b) / 2 for miss, (a, b) in zip(misses, pairwise(found), strict=True))
-    return min(area / (found[-1] * passed[-1]), 1.0)
+    area = _running(negatives * (found[:-1] + found[1:]) / 2)[-1]
+    return min(float(area / (found[-1] * _running(negatives)[-1])), 1.0)
+
+
+def _running(weights: ArrayLike) -> Numbers:
+    """Add up weights from 0, strictly in order, so that every machine gets the same last digit."""
+    return np.append(0.0, np.cumsum(weights, dtype=float))

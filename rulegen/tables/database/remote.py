@@ -76,7 +76,7 @@ def meeting(database: Database, table: Remote, book: RuleBook, where: str | None
     """Narrow a table to the rows that meet a condition, if there is one."""
     if where is None:
         return table
-    sample = _sample(database, table, book, where)
+    sample = sample_for(database, table, book, where)
     query = table.query(Where(where, sample, book).plan)
     chosen = query.select(table.sql, [], where=query.added()[0].fragment)
     return replace(table, sql=f"(\n{chosen}\n)")
@@ -93,10 +93,11 @@ def export_for_table(book: RuleBook, options: SqlOptions) -> str:
     return export_sql(book, options, table.export_query(book, options))
 
 
-def _sample(database: Database, table: Remote, book: RuleBook, condition: str) -> Table:
-    """Fetch values of each column that the condition mentions and the rules do not declare."""
-    mentioned = filter(None, map(table.outline.find, names_mentioned(condition)))
-    values = {c: _values(database, table, c) for c in set(mentioned) if not book.definition(c)}
+def sample_for(database: Database, table: Remote, book: RuleBook, expression: str) -> Table:
+    """Fetch values of each column that an expression mentions and the rules do not declare."""
+    mentioned = filter(None, map(table.outline.find, names_mentioned(expression)))
+    undeclared = {c for c in mentioned if not book.definition(c) or book.output(c)}
+    values = {column: _values(database, table, column) for column in undeclared}
     rows = max(map(len, values.values()), default=0)
     cells = {name: values.get(name, pl.Series(name)) for name in table.outline.names}
     for name in values:

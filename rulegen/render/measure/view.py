@@ -1,4 +1,4 @@
-"""Puts a measurement into text, JSON and notes."""
+"""Puts a measurement into text and JSON."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -11,32 +11,32 @@ from rulegen.metrics.figures.by_rule import RuleMetrics
 from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.measure import Measurement
 from rulegen.model.book import RuleBook
-from rulegen.model.statements import Decision
-from rulegen.render.monitoring import gate_notes, gates_json, monitoring_json, monitoring_text
+from rulegen.render.measure.breakdown import (
+    breakdown_json,
+    event_lines,
+    outcome_tables,
+    rule_tables,
+)
+from rulegen.render.measure.groups import group_tables, groups_json, impact_lines
+from rulegen.render.monitoring import gates_json, monitoring_json, monitoring_text
 from rulegen.render.regression import regression_json, regression_lines
 from rulegen.render.wording import (
     NO_OUTCOME,
-    NO_RULE,
     WIDEST_MATRIX,
     describe_evidence,
     describe_sample,
-    leak_notes,
-    outcome_of,
+    rule_names,
     spell_outcome,
 )
 from rulegen.support.formatting import (
     amount,
     counted,
     decimal,
-    listing,
-    names_of,
     percent,
     quantity,
     table,
     visible,
 )
-from rulegen.support.notes import Note
-from rulegen.support.options import mention, mention_call
 
 _Rules = TypeVar("_Rules")
 
@@ -65,47 +65,6 @@ class MeasurementView(Measurement, Generic[_Rules]):
         return found | ({"decisions": each} if len(each) > 1 else {})
 
 
-def measurement_notes(result: Measurement) -> Iterator[Note]:
-    """Say what the figures leave out."""
-    if result.unlabelled:
-        yield Note("no labels", f"not measured, for want of labels: {names_of(result.unlabelled)}")
-    for name, figures in result.decisions.items():
-        column, counts = result.sample.label or name, figures.counts
-        if not figures.is_labelled and not figures.decision.collects:
-            lack = "column `{}` is blank" if counts.has_label_column else "there is no column `{}`"
-            drift = f"so this shows drift; {mention('label')} names another"
-            yield Note("no labels", f"{lack.format(column)}, {drift}")
-        if figures.blank_labels:
-            rows = counted(figures.blank_labels, "row")
-            scope = ", but only of the accuracy" * figures.decision.collects
-            yield Note("rows left out", f"left out {rows} with a blank `{column}`{scope}")
-        if unlisted := {k: n for k, n in counts.unlisted.items() if n}:
-            where = listing(f"`{input}` ({amount(cases)})" for input, cases in unlisted.items())
-            yield Note(
-                "unlisted values", f"some cases have a value that the file does not list: {where}"
-            )
-        if figures.is_stale:
-            lost = "drift" if figures.decision.collects else "confidence, score, AUC or drift"
-            yield Note(
-                "stale evidence",
-                f"`{name}` has changed since its evidence was counted, so there is no {lost} "
-                f"from it; {mention_call('measure', 'update')} counts it again",
-            )
-        elif figures.lacks_evidence and (figures.is_labelled or not figures.reference):
-            lost = "AUC or gains" if figures.is_labelled else "shares to compare with"
-            remedy = f"{mention_call('measure', 'update')} counts it from labels"
-            yield Note("no evidence", f"`{name}` has no evidence, so no {lost}; {remedy}")
-        if figures.absent_weight and not figures.is_further and not figures.reference:
-            yield Note(
-                "no weights",
-                f"the evidence for `{name}` is weighted by `{figures.absent_weight}`, which these "
-                f"rows lack, so each counts once and there is no drift; {mention('weight')} names "
-                "another column",
-            )
-        yield from leak_notes(figures)
-    yield from gate_notes(result.gates)
-
-
 def _text(figures: Metrics, repeats_rules: bool) -> str:
     size = f"{counted(figures.rules, 'rule')}, {counted(figures.conditions, 'condition')}"
     if figures.is_further:
@@ -119,10 +78,7 @@ def _text(figures: Metrics, repeats_rules: bool) -> str:
         head += f"\nLeft out: {counted(invalid, 'invalid row')}."
     if (measured := figures.decision.measured) and measured.where:
         head += f"\nThe evidence was counted on {visible(describe_evidence(measured))}."
-    if figures.decision.collects:
-        body = _collected(figures, repeats_rules)
-    else:
-        body = _labelled(figures, repeats_rules) if figures.is_labelled else iter(())
+    body = _body(figures, repeats_rules)
     return "\n\n".join([head, *body, *(() if repeats_rules else monitoring_text(figures))])
 
 
@@ -157,57 +113,66 @@ def _json(figures: Metrics) -> dict[str, Any]:
             for (label, outcome), cases in (fit.confusion or {}).items()
         ],
         "by_class": [each._asdict() for each in fit.by_class],
-        "by_rule": [each._asdict() for each in figures.by_rule],
+        **breakdown_json(figures),
+        **groups_json(figures),
         **monitoring_json(figures),
         "gains": [each._asdict() for each in ranking.gains] if ranking else [],
         "importance": [each._asdict() for each in figures.importance],
     }
 
 
-def _labelled(figures: Metrics, repeats_rules: bool) -> Iterator[str]:
-    yield table((), _headline(figures), "<><")
-    if figures.fit.by_class:
-        yield from _by_class(figures.fit)
-    if repeats_rules:
-        return
-    columns: dict[str, Callable[[RuleMetrics], str]]
-    columns = {"cases": lambda f: amount(f.cases), "coverage": lambda f: percent(f.coverage)}
-    if figures.is_estimate:
-        columns["mean label"] = lambda f: quantity(f.mean_label)
-        columns["mean absolute error"] = lambda f: quantity(f.mean_absolute_error)
-    else:
-        columns |= {"precision": lambda f: percent(f.precision), "lift": lambda f: decimal(f.lift)}
-    named = zip(_rule_names(figures.decision), figures.by_rule, strict=False)
-    rows = ((*names, *(cell(f) for cell in columns.values())) for names, f in named)
-    yield table(("rule", "outcome", *columns), rows, "<<")
-    if figures.ranking:
-        yield _gains(figures.ranking)
-    if figures.importance:
+def _body(figures: Metrics, repeats_rules: bool) -> Iterator[str]:
+    """Give the tables. With events they come first, and how often the rules are right after."""
+    if headline := list(_headline(figures)):
+        yield table((), headline, "<><")
+    has_events = figures.breakdown.event is not None
+    classes = list(_by_class(figures.fit)) if figures.fit.by_class else []
+    yield from outcome_tables(figures)
+    if not has_events:
+        yield from classes
+    if not repeats_rules:
+        yield from _by_rule(figures)
+        yield from rule_tables(figures)
+    yield from group_tables(figures)
+    if (ranking := figures.ranking) and not repeats_rules:
+        yield _gains(figures, ranking)
+    if has_events:
+        yield from classes
+    if figures.importance and not repeats_rules and not figures.decision.collects:
         shares = ((each.attribute, percent(each.share)) for each in figures.importance)
         yield table(("attribute", "importance"), shares)
 
 
-def _collected(figures: Metrics, repeats_rules: bool) -> Iterator[str]:
-    if headline := list(_headline(figures)):
-        yield table((), headline, "<><")
-    if repeats_rules:
-        return
+def _by_rule(figures: Metrics) -> Iterator[str]:
+    """Show what each rule adds or gets right, unless the table of events says it all."""
+    decision, sample, ranking = figures.decision, figures.sample, figures.ranking
     columns: dict[str, Callable[[RuleMetrics], str]]
     columns = {"cases": lambda f: amount(f.cases), "coverage": lambda f: percent(f.coverage)}
-    if figures.decision.policy == "sum":
+    if decision.policy == "sum":
         columns |= {"mean": lambda f: quantity(f.mean), "total": lambda f: quantity(f.total)}
-    if ranking := figures.ranking:
-        columns[f"share {spell_outcome(ranking.positive)}"] = lambda f: percent(f.precision)
-        columns["lift"] = lambda f: decimal(f.lift)
-    named = zip(_rule_names(figures.decision), figures.by_rule, strict=False)
+        if ranking and figures.counts.positive:
+            columns[f"share {spell_outcome(ranking.positive)}"] = lambda f: percent(f.precision)
+            columns["lift"] = lambda f: decimal(f.lift)
+    elif decision.collects or not figures.is_labelled:
+        is_shown_below = sample.event or sample.amount or sample.profit
+        if is_shown_below or not (decision.collects or sample.is_broken_down):
+            return
+    elif figures.is_estimate:
+        columns["mean label"] = lambda f: quantity(f.mean_label)
+        columns["mean absolute error"] = lambda f: quantity(f.mean_absolute_error)
+    elif figures.breakdown.has_two_classes:
+        return
+    else:
+        columns |= {"precision": lambda f: percent(f.precision), "lift": lambda f: decimal(f.lift)}
+    named = zip(rule_names(decision), figures.by_rule, strict=False)
     rows = ((*names, *(cell(f) for cell in columns.values())) for names, f in named)
     yield table(("rule", "outcome", *columns), rows, "<<")
-    if ranking:
-        yield _gains(ranking, "lowest totals" if ranking.is_reversed else "highest totals")
 
 
 def _headline(figures: Metrics) -> Iterator[tuple[str, str, str]]:
-    fit, collects = figures.fit, figures.decision.collects
+    fit = figures.fit
+    yield from event_lines(figures)
+    yield from impact_lines(figures)
     if figures.decision.policy == "sum":
         yield from (("total", quantity(figures.total), ""), ("mean", quantity(figures.mean), ""))
         if figures.without_outcome:
@@ -218,10 +183,6 @@ def _headline(figures: Metrics) -> Iterator[tuple[str, str, str]]:
     if fit.by_class:
         yield "baseline", percent(fit.baseline), f"always {spell_outcome(fit.commonest)}"
         yield "balanced accuracy", percent(fit.balanced_accuracy), ""
-    if ranking := figures.ranking:
-        end = "low" if ranking.is_reversed else "high"
-        basis = f"of a {end} total" if collects else "of the score"
-        yield "AUC", decimal(ranking.auc, 3), f"{basis} for {spell_outcome(ranking.positive)}"
     if figures.regression:
         yield from regression_lines(figures.regression)
     if fit.undecided:
@@ -255,14 +216,14 @@ def _by_class(fit: Accuracy) -> Iterator[str]:
     )
 
 
-def _gains(ranking: Ranking, order: str = "top by score") -> str:
+def _gains(figures: Metrics, ranking: Ranking) -> str:
+    order = "bottom by score" if ranking.is_reversed else "top by score"
+    if figures.breakdown.by_band:
+        end = "lowest" if ranking.is_reversed else "highest"
+        order = f"{end} {'totals' if figures.decision.collects else 'outcomes'}"
+    noun = "events" if ranking.positive == figures.sample.event else spell_outcome(ranking.positive)
     return table(
-        (order, f"{spell_outcome(ranking.positive)} found", "lift"),
+        (order, f"{noun} found", "lift"),
         ((f"{g.share:.0%}", percent(g.found), decimal(g.lift)) for g in ranking.gains),
         ">",
     )
-
-
-def _rule_names(decision: Decision) -> list[tuple[str, str]]:
-    named = zip(decision.rule_ids, map(outcome_of, decision.rules), strict=True)
-    return [*named, (NO_RULE, NO_OUTCOME)]

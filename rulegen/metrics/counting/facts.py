@@ -1,0 +1,60 @@
+"""Reads what is known of each case beside the rules: its event, amount, profit and group."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from rulegen.language.spelling import spell_name
+from rulegen.metrics.counting.labels import AS_SPELLED
+from rulegen.metrics.sample import Sample
+from rulegen.model.book import RuleBook
+from rulegen.model.columns import Column
+from rulegen.model.types import BOOLEAN, NUMBER, Type
+from rulegen.tables.table import Table
+from rulegen.tables.where import RowExpression
+
+_TYPES = {"event": BOOLEAN, "amount": NUMBER, "profit": NUMBER, "by": None}
+
+
+class Facts(NamedTuple):
+    """Holds the expression of each option that was given, under the option's keyword.
+
+    A date in `by` has become its month, as a number such as 202401.
+    """
+
+    expressions: Mapping[str, RowExpression] = {}
+    is_monthly: bool = False
+
+    @property
+    def group_type(self) -> Type:
+        return self.expressions["by"].type if "by" in self.expressions else BOOLEAN
+
+    def columns(self, table: Table) -> dict[str, Column]:
+        return {name: each.values(table) for name, each in self.expressions.items()}
+
+
+def facts_of(
+    book: RuleBook, sample: Sample, outline: Table, examples: Callable[[str], Table]
+) -> Facts:
+    """Parse the options' expressions for a table with the columns of `outline`.
+
+    `examples` gives rows that show the types of the columns that an expression mentions.
+    """
+    expressions, is_monthly = {}, False
+    for keyword, type in _TYPES.items():
+        if (text := getattr(sample, keyword)) is None:
+            continue
+        known: dict[str, Type] = {}
+        if column := outline.find(text):  # a name alone needs no backticks
+            text = spell_name(column)
+        if column and type == NUMBER:
+            table, known = outline, {column: NUMBER}
+        else:
+            table = examples(text)
+        if column and keyword == "by" and not book.definition(column):
+            known = {column: AS_SPELLED} if table.kind(column) == "listed" else {}
+        expression = RowExpression(text, table, book, keyword, type, known)
+        if is_monthly := expression.type.is_temporal:
+            month = f"year({text}) * 100 + month({text})"
+            expression = RowExpression(month, table, book, keyword, NUMBER)
+        expressions[keyword] = expression
+    return Facts(expressions, is_monthly)

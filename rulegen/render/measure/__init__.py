@@ -1,0 +1,1 @@
+"""Puts what `measure` finds into text, JSON and notes."""
