@@ -1,4 +1,4 @@
-"""Offers rulegen as a scikit-learn estimator. Install it with `pip install "rulegen[sklearn]"`."""
+"""Offers rulegen as scikit-learn estimators. Install it with `pip install "rulegen[sklearn]"`."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -6,13 +6,13 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from rulegen.fitting import learn
-from rulegen.learning.options import Steering
+from rulegen.learning.options import ClassSteering, Steering
 from rulegen.learning.writing.rules import label_of
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.statements import Input
@@ -26,11 +26,55 @@ from rulegen.tables.read.layout import no_rows
 from rulegen.tables.run import run_plan
 from rulegen.tables.table import Table
 from rulegen.tables.values.texts import as_text, categorical, is_text
+from rulegen.targets.numpy.evaluate import Evaluation
 
 _BLANKS = ("None", "nan", "NaN", "NaT", "<NA>")
 
 
-class RuleClassifier(Steering, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
+    """Takes arrays and frames as scikit-learn gives them, and learns and runs rules on them."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def _learn(
+        self, frame: pl.DataFrame, y: pl.Series, sample_weight: ArrayLike | None, kind: str
+    ) -> Numbers:
+        """Set `rules_`, naming the target in the option `kind`, and give the rows' weights."""
+        check_consistent_length(frame, y)
+        weights = _check_sample_weight(sample_weight, np.empty(len(y)), ensure_non_negative=True)
+        target = _unused(y.name, frame.columns)
+        table, weight = frame.with_columns(y.alias(target)), None
+        if sample_weight is not None:
+            weight = _unused("weight", table.columns)
+            table = table.with_columns(pl.Series(weight, weights, pl.Float64))
+        steering = self.get_params()
+        named = [steering[kind]] if isinstance(steering[kind], str) else steering[kind]
+        self.rules_ = learn(table, target, weight=weight, **steering | {kind: [*named, target]})
+        return np.asarray(weights)
+
+    def _evaluate(self, frame: pl.DataFrame) -> Evaluation:
+        require_threads_to_run(self.rules_.plan().inputs, frame)
+        return run_plan(self.rules_.plan(), table_of(frame, ReadOptions()))
+
+    def _frame(self, X: Any, reset: bool) -> pl.DataFrame:
+        if not hasattr(X, "columns"):
+            X = check_array(X, dtype=None, ensure_all_finite="allow-nan", estimator=self)
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        if isinstance(X, np.ndarray):
+            return pl.DataFrame(dict(zip(names, map(_series, X.T), strict=True)))
+        require_threads_to_run([Input(str(name), NUMBER) for name in X.columns], X)
+        if not len(table := table_of(X, ReadOptions())):
+            raise no_rows(table.context)
+        columns = (_column(table, name) for name in table.names)
+        return pl.DataFrame(dict(zip(names, columns, strict=True)))
+
+
+class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
     """Learns a short rule list. The parameters are those of `rulegen.learn`.
 
     `X` is an array, whose columns are named `x0`, `x1`, …, or a frame, which may hold text, dates
@@ -39,26 +83,15 @@ class RuleClassifier(Steering, ClassifierMixin, BaseEstimator):  # type: ignore[
     """
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
-        name = str(getattr(y, "name", None) or "target")
-        y = validate_data(self, y=y)
+        name, y = _name_of(y), validate_data(self, y=y)
         frame = self._frame(X, reset=True)
-        target = _unused(name, frame.columns)
         check_classification_targets(y)
-        check_consistent_length(frame, y)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        weights = _check_sample_weight(sample_weight, y, ensure_non_negative=True)
-
         names = _names_of(self.classes_)
-        classes = pl.Series(names, dtype=pl.Enum(names)).gather(labels)
-        table, weight = frame.with_columns(classes.alias(target)), None
-        if sample_weight is not None:
-            weight = _unused("weight", table.columns)
-            table = table.with_columns(pl.Series(weight, weights, pl.Float64))
-        coded = [self.categorical] if isinstance(self.categorical, str) else self.categorical
-        steering = self.get_params() | {"categorical": [*coded, target]}
-        self.rules_ = learn(table, target, weight=weight, **steering)
+        classes = pl.Series(name, names, dtype=pl.Enum(names)).gather(labels)
+        weights = self._learn(frame, classes, sample_weight, "categorical")
 
-        rules, spelled = self.rules_.book.decisions[0].rules, listed(*names)
+        rules, spelled = self.rules_.book.decisions[-1].rules, listed(*names)
         given = (spelled.find(label_of(rule) or "") for rule in rules)
         self._outcomes = np.array([names.index(name or "") for name in given])
         self.counts_ = np.zeros((len(rules), len(names)))
@@ -84,29 +117,31 @@ class RuleClassifier(Steering, ClassifierMixin, BaseEstimator):  # type: ignore[
         shares: Numbers = counts / counts.sum(axis=1, keepdims=True)
         return shares[self._fired(self._frame(X, reset=False))]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.input_tags.string = True
-        return tags
-
     def _fired(self, frame: pl.DataFrame) -> Indices:
-        require_threads_to_run(self.rules_.plan().inputs, frame)
-        evaluation = run_plan(self.rules_.plan(), table_of(frame, ReadOptions()))
-        return evaluation.fired(self.rules_.book.decisions[0].name)
+        return self._evaluate(frame).fired(self.rules_.book.decisions[-1].name)
 
-    def _frame(self, X: Any, reset: bool) -> pl.DataFrame:
-        if not hasattr(X, "columns"):
-            X = check_array(X, dtype=None, ensure_all_finite="allow-nan", estimator=self)
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
-        if isinstance(X, np.ndarray):
-            return pl.DataFrame(dict(zip(names, map(_series, X.T), strict=True)))
-        require_threads_to_run([Input(str(name), NUMBER) for name in X.columns], X)
-        if not len(table := table_of(X, ReadOptions())):
-            raise no_rows(table.context)
-        columns = (_column(table, name) for name in table.names)
-        return pl.DataFrame(dict(zip(names, columns, strict=True)))
+
+class RuleRegressor(Steering, RegressorMixin, _RuleEstimator):  # type: ignore[misc]
+    """Learns rules for an amount. The parameters are those of `rulegen.learn` that apply to one.
+
+    `X` is as for `RuleClassifier`. After `fit`, `rules_` is the rule file.
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
+        amounts = validate_data(self, y=y, y_numeric=True).astype(float)
+        frame = self._frame(X, reset=True)
+        self._learn(frame, pl.Series(_name_of(y), amounts), sample_weight, "numeric")
+        return self
+
+    def predict(self, X: Any) -> Numbers:
+        """Give the amount that `rules_` decides."""
+        check_is_fitted(self)
+        evaluation = self._evaluate(self._frame(X, reset=False))
+        return np.array(evaluation.outcomes(self.rules_.book.decisions[-1].name), float)
+
+
+def _name_of(y: Any) -> str:
+    return str(getattr(y, "name", None) or "target")
 
 
 def _column(table: Table, name: str) -> pl.Series:

@@ -7,11 +7,13 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rulegen.sklearn import RuleClassifier
+from rulegen.sklearn import RuleClassifier, RuleRegressor
 from tests.helpers.learning import mixed_table, outcomes
 
 
-@parametrize_with_checks([RuleClassifier(), RuleClassifier(method="tree")])
+@parametrize_with_checks(
+    [RuleClassifier(), RuleClassifier(method="tree"), RuleRegressor(), RuleRegressor(method="tree")]
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

@@ -9,7 +9,13 @@ from rulegen.learning.data.encoding import subset
 from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts
 from rulegen.learning.data.sampling import as_evidence
 from rulegen.learning.data.target import commonest_first, costs_of
-from rulegen.learning.run import learn_before_else, run_amount_learner, run_learner, settings_of
+from rulegen.learning.run import (
+    learn_before_else,
+    run_amount_learner,
+    run_learner,
+    segments_before_else,
+    settings_of,
+)
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import (
     amount_rules,
@@ -65,7 +71,10 @@ def _fit_amount(task: Task, rows: Indices, examples: Examples, amounts: Numbers)
     examples = replace(examples, floor=0.0 if amounts.min() >= 0 else -np.inf)
     left = (_remainder if task.decision.collects else _undecided)(task, rows, examples)
     examples = as_evidence(left)
-    learned = run_amount_learner(examples, task.method, settings_of(task))
+    if last := written_else(task.decision):
+        learned = segments_before_else(examples, task.method, settings_of(task), last.outcome)
+    else:
+        learned = run_amount_learner(examples, task.method, settings_of(task))
     default = Constant(learned.default, NUMBER)
     metrics = _counted(task, rows, amount_rules(learned, examples), default)
     return Fit(metrics, examples, learned, len(left.labels) - len(examples.labels))

@@ -44,19 +44,13 @@ _COST = _steering("Missing CLASS costs K times as much.", "CLASS=K", list[str]).
 
 @options
 class Steering:
-    """Says what kind of rules to learn. These are also the parameters of the estimator."""
+    """Says what kind of rules to learn. These are also the parameters of the estimators."""
 
     method: Annotated[Method | None, _METHOD] = None
-    rank: Annotated[bool, _steering("Separate rates, for sorting by the score.")] = False
     max_rules: Annotated[int | None, _steering("Learn at most N rules, besides else.", "N")] = None
     max_conditions: Annotated[int | None, _steering("Put at most N conditions in a rule.", "N")] = (
         None
     )
-    balance: Annotated[bool, _steering("Make every class count as much as any other.")] = False
-    cost: Annotated[Mapping[Label, float] | None, _COST] = None
-    positive: Annotated[
-        Label | None, _steering("The class to score; by default the rarer.", "CLASS", str)
-    ] = None
     categorical: Annotated[
         Names, _steering("This holds categories. Repeatable.", "COL", list[str])
     ] = ()
@@ -74,7 +68,19 @@ class Steering:
 
 
 @options
-class LearnOptions(Steering, FitOptions):
+class ClassSteering(Steering):
+    """Adds the options that mean something only if the target is a class."""
+
+    rank: Annotated[bool, _steering("Separate rates, for sorting by the score.")] = False
+    balance: Annotated[bool, _steering("Make every class count as much as any other.")] = False
+    cost: Annotated[Mapping[Label, float] | None, _COST] = None
+    positive: Annotated[
+        Label | None, _steering("The class to score; by default the rarer.", "CLASS", str)
+    ] = None
+
+
+@options
+class LearnOptions(ClassSteering, FitOptions):
     target: Annotated[str | int | None, _TARGET] = field(default=None, kw_only=False)
     weight: Annotated[str | None, WEIGHT._replace(panel="Steering")] = None
     ignore: Annotated[Names, _steering("Never test this. Repeatable.", "COL", list[str])] = ()

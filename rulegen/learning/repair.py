@@ -23,12 +23,15 @@ class _Trial(NamedTuple):
 
 
 def repaired(
-    learned: Learned, examples: Examples, constraints: Constraints, written_else: str | None = None
+    learned: Learned,
+    examples: Examples,
+    constraints: Constraints,
+    written_else: str | float | None = None,
 ) -> Learned:
     """Move and drop rules, at the least loss, until none is too small or goes the wrong way.
 
     In a list that ranks, the rules' rates have to keep to the directions too, or for an amount
-    their means. `written_else` is the class of an `else` that the file already has.
+    their means. `written_else` is what an `else` that the file already has gives.
     """
     if not learned.rules or not (constraints.directions or constraints.min_cases):
         return learned
@@ -60,7 +63,7 @@ class _Rearranger:
         learned: Learned,
         examples: Examples,
         constraints: Constraints,
-        written_else: str | None,
+        written_else: str | float | None,
     ) -> None:
         self._learned, self._examples, self._else = learned, examples, written_else
         self._min_cases = constraints.min_cases * (1 - 1e-9)
@@ -72,7 +75,8 @@ class _Rearranger:
         self._weights = weights.reshape(classes, count)
         highest = np.argmax(constraints.heights(examples.classes))
         values = examples.labels == highest if examples.amounts is None else examples.amounts
-        self._sums = np.bincount(cells, examples.weights * values, count) / np.abs(values).max()
+        self._unit = float(np.abs(values).max())
+        self._sums = np.bincount(cells, examples.weights * values, count) / self._unit
 
     def trial(self, order: Order, relabel: bool = True) -> _Trial:
         learned, size = self._learned, len(order) + 1
@@ -82,13 +86,15 @@ class _Rearranger:
         labels = np.array([*(learned.rules[at].label for at in order), learned.default])
         labels = np.where(relabel & (cases > 0), rewards.argmax(axis=0), labels)
         outcomes = [self._examples.classes[label] for label in labels]
-        outcomes[-1] = self._else or outcomes[-1]
+        outcomes[-1] = self._else if isinstance(self._else, str) else outcomes[-1]
         slopes, breaches = [self._slopes[at] for at in order], set()
         if self._constraints.rising_classes:
             breaches.update(wrong_way(slopes, self._constraints.heights(outcomes)))
         merit = rewards[labels, np.arange(size)].sum()
         if learned.ranks:
             means = np.bincount(fired, self._sums, size) / cases.clip(min=1e-300)
+            if isinstance(self._else, float):
+                means[-1] = self._else / self._unit
             breaches.update(wrong_way(slopes, means.round(12).tolist()))
             merit = means**2 @ cases  # the greater this is, the less is the squared error
         # An `else` that was written is not the learner's, and may be as small as it likes.

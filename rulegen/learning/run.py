@@ -1,5 +1,7 @@
 """Runs the chosen learner, and fits its rules to an `else` that is already written."""
 
+from typing import cast
+
 import numpy as np
 
 from rulegen.learning.data.conditions import Coverage, opposites
@@ -12,11 +14,12 @@ from rulegen.learning.data.examples import (
     LearnedAmounts,
     LearnerSettings,
 )
-from rulegen.learning.data.means import rounded_means
+from rulegen.learning.data.means import SEGMENTS, rounded_means, segments_of
 from rulegen.learning.methods import AMOUNT_LEARNERS, LEARNERS
 from rulegen.learning.options import Method
 from rulegen.learning.repair import repaired
 from rulegen.learning.task import Task
+from rulegen.model.expressions import Constant, Expression
 
 
 def settings_of(task: Task) -> LearnerSettings:
@@ -61,6 +64,26 @@ def learn_before_else(
         learned = _without_default(run_learner(examples, method, settings), examples, outcome)
     learned = learned._replace(rules=learned.rules[:most])
     return repaired(learned, examples, settings.constraints, written_else=outcome)
+
+
+def segments_before_else(
+    examples: Examples, method: Method, settings: LearnerSettings, otherwise: Expression
+) -> LearnedAmounts:
+    """Learn segments to go before an `else` that is already written, and leave it no rows."""
+
+    def covering(learned: LearnedAmounts) -> Learned:
+        rules = tuple(ClassRule(rule.conditions, 0) for rule in learned.rules)
+        return _without_default(Learned(rules, 0, ranks=True), examples, None)
+
+    most = settings.max_rules or SEGMENTS
+    for room in range(max(most - 1, 1), 0, -1):
+        learned = run_amount_learner(examples, method, settings._replace(max_rules=room))
+        if len((rules := covering(learned)).rules) <= most:
+            break
+    written = otherwise.value if isinstance(otherwise, Constant) else None
+    rules = rules._replace(rules=rules.rules[:most])
+    rules = repaired(rules, examples, settings.constraints, cast(float | None, written))
+    return learned._replace(rules=segments_of([r.conditions for r in rules.rules], examples).rules)
 
 
 def _without_default(learned: Learned, examples: Examples, outcome: str | None) -> Learned:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rulegen.learning.data.target import find_class
 from rulegen.learning.methods import AMOUNT_LEARNERS
-from rulegen.learning.options import LearnOptions, Method
+from rulegen.learning.options import ClassSteering, LearnOptions, Method, Steering
 from rulegen.learning.writing.rules import without_learned, written_else
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Policy
@@ -14,8 +14,6 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
 from rulegen.support.options import given, mention
 from rulegen.tables.table import Table
-
-_FOR_CLASSES = ("rank", "balance", "cost", "positive")  # These options mean nothing for an amount.
 
 
 def recorded_weight(
@@ -80,7 +78,8 @@ def method_for(
     """Give the method that was asked for, or else the one that suits the target and the file."""
     if not is_amount:
         return options.method or "rules"
-    misfits = [mention(name) for name in given(options, LearnOptions) if name in _FOR_CLASSES]
+    shared = given(options, Steering)
+    misfits = [mention(name) for name in given(options, ClassSteering) if name not in shared]
     if options.method not in (None, *AMOUNT_LEARNERS):
         misfits.append(mention("method", options.method))
     if misfits:

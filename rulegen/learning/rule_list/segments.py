@@ -99,12 +99,13 @@ class _SegmentSearch:
         if not can_teach(self.dataset):
             return direct, penalty, False
         teacher = train_amount_teacher(self.dataset[:core], self.amounts[:core], self.random)
-        if not teacher.has_signal:
+        errors = (teacher.out_of_fold - self.amounts[:core]) ** 2
+        noise = float(np.average(errors, weights=self.dataset.weights[:core]))
+        gain = (self.variance - noise) * self.cases
+        if not teacher.has_signal or gain < noise * self.chance_gain / 2:
             # The dataset's classes are quantiles, which a few large amounts cannot sway.
             is_significant = description_gain(direct, self.dataset) > 0
             return direct if is_significant else RuleList.empty(direct.problem), penalty, False
-        errors = (teacher.out_of_fold - self.amounts[:core]) ** 2
-        noise = float(np.average(errors, weights=self.dataset.weights[:core]))
         optimism = 1 + self.chance_gain * direct.length / self.cases
         if self._residual(direct) * optimism <= noise:
             return direct, penalty, False

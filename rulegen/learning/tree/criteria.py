@@ -21,6 +21,7 @@ from rulegen.model.columns import Indices, Numbers
 
 CONFIDENCE = 0.1  # A leaf's true error rate is above its upper bound with this probability.
 LEAF_PENALTY = 0.25  # Each leaf must save this many expected errors.
+MARGIN = 1.25  # A split of an amount has to gain this many times what normal errors would ask.
 _DEVIATIONS = NormalDist().inv_cdf(1 - CONFIDENCE)
 _MOST_CASES = 100_000  # A short frequency table is taken to stand for at most this many cases.
 
@@ -107,8 +108,13 @@ class SquaredError(Criterion):
         return np.asarray(low * high / np.maximum(low + high, 1e-300))
 
     def impurity_of_a_bit(self, rows: Indices) -> float:
-        variance = np.cov(self._amounts[rows], aweights=self._weights[rows], ddof=0)
-        return 2 * log(2) * max(float(variance), TIE)
+        """Take the errors to be normal, with a margin that grows with their skewness."""
+        amounts, shares = self._amounts[rows], self._weights[rows] / self._weights[rows].sum()
+        deviations = amounts - (shares * amounts).sum()
+        squares = shares * deviations**2
+        variance = max(float(squares.sum()), TIE**2)
+        skewness = abs(float((squares * deviations).sum())) / variance**1.5
+        return float(2 * log(2) * variance * (MARGIN + 1.5 * skewness / sqrt(self.smallest_leaf)))
 
     def merit(self, node: Node) -> float:
         return float(node.counts.sum() - self.impurity(node.counts))
