@@ -7,7 +7,14 @@ from typing import Any
 
 from rulegen.language import literals
 from rulegen.language.source import ErrorReported, Source, read_each
-from rulegen.language.spelling import quote, read_name, spell_constant, spell_listed, spell_name
+from rulegen.language.spelling import (
+    in_backticks,
+    quote,
+    read_name,
+    spell_constant,
+    spell_listed,
+    spell_name,
+)
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import Name
 from rulegen.model.reading import BOOLEAN_WORDS, Reading
@@ -134,14 +141,16 @@ def _present(value: Value) -> Value:
 def _print(case: Case, positional: Sequence[Name]) -> str:
     if case.bare and [str(name) for name, _ in case.values] == list(map(str, positional)):
         return ", ".join(spell_case_value(value) for _, value in case.values)
-    return ", ".join(f"{_spell(name)} = {spell_case_value(value)}" for name, value in case.values)
+    return ", ".join(
+        f"{spell_case_name(name)} = {spell_case_value(value)}" for name, value in case.values
+    )
 
 
-def _spell(name: Name) -> str:
+def spell_case_name(name: Name) -> str:
     if name.member is None:
         return spell_name(name.name)
     member = spell_listed(name.member)
-    owner = f"`{name.name.replace('`', '``')}`" if member.startswith('"') else spell_name(name.name)
+    owner = in_backticks(name.name) if member.startswith('"') else spell_name(name.name)
     return f"{owner}.{member}"
 
 
@@ -205,7 +214,9 @@ def _items(source: Source, whole: Span, tokens: list[Span]) -> list[list[Span]]:
 def _miscounted(
     source: Source, where: Span, items: list[list[Span]], names: list[Name]
 ) -> ErrorReported:
-    help = f"give {listing(map(_spell, names))} in that order, or write `name = value` pairs"
+    help = (
+        f"give {listing(map(spell_case_name, names))} in that order, or write `name = value` pairs"
+    )
     if re.search("[，、；;]", source.at(where)):
         help = "separate the values with plain commas: `,`"
     return source.error(where, f"expected {counted(len(names), 'value')}, found {len(items)}", help)
@@ -218,10 +229,12 @@ def _read_name(source: Source, item: list[Span], names: list[Name]) -> Name:
         raise source.error(item[0], f"`{written}` has no name", help)
     key = name_key(read_name(written) if written.endswith("`") else written)
     for name in names:
-        if key in (name_key(str(name)), name_key(_spell(name))):
+        if key in (name_key(str(name)), name_key(spell_case_name(name))):
             return name
     meant = nearest(written, map(str, names))
-    help = f"did you mean `{meant}`?" if meant else f"expected {listing(map(_spell, names))}"
+    help = (
+        f"did you mean `{meant}`?" if meant else f"expected {listing(map(spell_case_name, names))}"
+    )
     raise source.error(item[0], f"unknown name `{written}`", _QUOTING if written in "<>" else help)
 
 

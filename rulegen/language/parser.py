@@ -37,6 +37,7 @@ from rulegen.model.statements import (
     Pca,
     Span,
     Statement,
+    Test,
     Version,
     defines,
 )
@@ -99,6 +100,14 @@ def parse_expression(
     if reading.doubts:  # an option is not saved, so nothing is lost by refusing it
         raise RulegenError.of(reading.doubts)
     return expression
+
+
+def parse_test(text: str, book: RuleBook) -> Test:
+    """Read one `test` line about a book."""
+    reading = Source(text, "test")
+    with reading.reporting():
+        checker = Checker(reading, Scope(reading, book.attributes))
+        return read_any_test(checker, Span(0, len(text)), book)
 
 
 def _tokens(source: Source) -> list[Token]:

@@ -66,12 +66,12 @@ def print_book(book: RuleBook) -> str:
         continues = any(all(isinstance(s, kind) for s in pair) for kind in (Input, Let, Test))
         if lines and not continues and statement.comments.above[:1] != ("",):
             lines.append("")
-        lines.extend(_lines(statement, print_statement(statement, book), ""))
+        lines.extend(print_with_comments(statement, print_statement(statement, book), ""))
         if isinstance(statement, Decision):
             for rule in statement.rules:
-                lines.extend(_lines(rule, print_rule(rule, book), _INDENT))
+                lines.extend(print_with_comments(rule, print_rule(rule, book), _INDENT))
         if isinstance(statement, Fitted) and (measured := statement.measured):
-            lines.extend(_lines(measured, print_measured(measured), _INDENT))
+            lines.extend(print_with_comments(measured, print_measured(measured), _INDENT))
         previous = statement
     return "".join(f"{line}\n" for line in (*lines, *book.footer)).lstrip("\n")
 
@@ -138,7 +138,8 @@ def _spell_code(code: str, type: Type) -> str:
     return code if is_bare else quote(code)
 
 
-def _lines(written: Written, text: str, indent: str) -> Iterator[str]:
+def print_with_comments(written: Written, text: str, indent: str) -> Iterator[str]:
+    """Yield the comments above a statement, and then its `text` with the others."""
     for comment in written.comments.above:
         yield indent + comment if comment else ""
     yield indent + with_comments(text, written.comments, indent)

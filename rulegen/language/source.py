@@ -12,6 +12,7 @@ from lark import Token, Tree
 
 from rulegen.model.statements import Span
 from rulegen.support.errors import Excerpt, Problem, RulegenError
+from rulegen.support.limits import MAX_PROBLEMS
 
 Node = Tree[Token] | Token
 _Item = TypeVar("_Item")
@@ -19,8 +20,6 @@ _Result = TypeVar("_Result")
 
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 BYTE_ORDER_MARK = "\ufeff"
-# Past this many, the text is most likely not a rule file at all.
-_MOST_PROBLEMS = 100
 
 
 class ErrorReported(Exception):
@@ -50,7 +49,7 @@ class Source:
     def error(self, where: Node | Span, message: str, help: str | None = None) -> ErrorReported:
         """Record a problem. Raise the result if reading cannot go on from here."""
         self._problems.append((span_of(where).start, self.problem(where, message, help)))
-        if len(self._problems) >= _MOST_PROBLEMS:
+        if len(self._problems) >= MAX_PROBLEMS:
             self._problems.append((len(self.text), Problem("too many errors; stopping here")))
             self.raise_problems()
         return ErrorReported()

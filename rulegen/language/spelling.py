@@ -30,7 +30,11 @@ def is_word(text: str) -> bool:
 
 
 def spell_name(name: str) -> str:
-    return name if is_word(name) else f"`{name.replace('`', '``')}`"
+    return name if is_word(name) else in_backticks(name)
+
+
+def in_backticks(name: str) -> str:
+    return f"`{name.replace('`', '``')}`"
 
 
 def read_name(written: str) -> str:

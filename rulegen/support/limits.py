@@ -2,6 +2,9 @@
 
 MAX_RULE_FILE_CHARACTERS = 20_000_000
 MAX_NESTING = 50
+MAX_PROBLEMS = 100  # in one run; a file with more most likely holds no rules at all
 MAX_CLASSES = 1_000
 MAX_REASONS = 20  # for each sum
 MAX_AMOUNT = 1e100  # Sums of weighted squares of amounts must not overflow.
+MAX_WORKBOOK_BYTES = 20_000_000  # of a workbook of rules
+MAX_UNPACKED_WORKBOOK_BYTES = 100_000_000

@@ -9,7 +9,6 @@ from xml.etree.ElementTree import fromstring
 from xml.sax.saxutils import escape
 
 from rulegen.support.errors import RulegenError
-from rulegen.tables.context import ReadContext
 
 # A sheet is held as a rectangle, which past this many cells must be a hundredth full.
 SPARSE_CELLS = 10_000_000
@@ -26,23 +25,23 @@ _UNREPORTED = re.compile(
 )
 
 
-def repaired_copy(path: Path, index: int, context: ReadContext) -> io.BytesIO | None:
+def repaired_copy(path: Path, index: int, place: str) -> io.BytesIO | None:
     """Check a sheet, and copy the workbook if it has cells that Calamine would misread."""
     if not zipfile.is_zipfile(path):
-        _refuse_unreported(path.read_bytes(), context)
+        _refuse_unreported(path.read_bytes(), place)
         return None
     with zipfile.ZipFile(path) as archive:
         if "xl/workbook.xml" not in (names := archive.namelist()):
             for name in {"content.xml", "styles.xml", "xl/styles.bin"} & set(names):
-                _refuse_unreported(archive.read(name), context)
+                _refuse_unreported(archive.read(name), place)
             return None
         book = archive.read("xl/workbook.xml")
         part = _part_name(book, archive.read("xl/_rels/workbook.xml.rels"), index)
         if archive.getinfo(part).file_size > MOST_SHEET_BYTES:
             message = f"the sheet unpacks to over {MOST_SHEET_BYTES // 10**6:,} MB"
-            raise RulegenError(message, "save it as CSV", context.name)
+            raise RulegenError(message, "save it as CSV", place)
         xml = archive.read(part).replace(b"<x:", b"<").replace(b"</x:", b"</")
-        _refuse_sparse(xml, context)
+        _refuse_sparse(xml, place)
         repaired = _with_padding(_with_formulas_marked(xml, book), archive)
         if repaired == xml:
             return None
@@ -62,13 +61,13 @@ def _part_name(book: bytes, links: bytes, index: int) -> str:
     return target[1:] if target.startswith("/") else f"xl/{target}"
 
 
-def _refuse_unreported(content: bytes, context: ReadContext) -> None:
+def _refuse_unreported(content: bytes, place: str) -> None:
     if _UNREPORTED.search(content):
         message = "this has a format like `00000`, a merged cell or a duration that needs xlsx"
-        raise RulegenError(message, "save it as xlsx", context.name)
+        raise RulegenError(message, "save it as xlsx", place)
 
 
-def _refuse_sparse(xml: bytes, context: ReadContext) -> None:
+def _refuse_sparse(xml: bytes, place: str) -> None:
     """Refuse a sheet with a cell so far out that the rectangle around it would fill the memory."""
     columns = re.findall(rb' r="([A-Z]+)[0-9]+"[^<>]*(?<!/)><(?!/)', xml)
     last = max(set(columns), key=lambda letters: (len(letters), letters), default=b"A")
@@ -78,7 +77,7 @@ def _refuse_sparse(xml: bytes, context: ReadContext) -> None:
     if lowest and width * int(lowest[2]) > max(SPARSE_CELLS, 100 * len(columns)):
         corner = f"column {last.decode()} and cell {lowest[1].decode()}"
         message = f"the sheet is nearly empty, but reaches as far as {corner}"
-        raise RulegenError(message, "delete the stray cells", context.name)
+        raise RulegenError(message, "delete the stray cells", place)
 
 
 def _with_formulas_marked(xml: bytes, book: bytes) -> bytes:

@@ -1,12 +1,8 @@
 """Reads a sheet of a workbook, with every cell as the text that it stands for."""
 
-import zipfile
-import zlib
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import polars as pl
@@ -19,23 +15,19 @@ from rulegen.support.notes import note
 from rulegen.support.options import mention
 from rulegen.tables.context import Batch, ReadContext
 from rulegen.tables.read.layout import SAMPLE_ROWS, Layout, Record, find_layout, no_rows
-from rulegen.tables.read.sheet_xml import UNCALCULATED, repaired_copy
+from rulegen.tables.read.sheet_xml import UNCALCULATED
 from rulegen.tables.read.summaries import without_summaries
+from rulegen.tables.read.workbook import load_sheet, merged_ranges, open_workbook, refusing_damage
 from rulegen.tables.values.raw_column import first
 
 
 def read_sheet(path: Path, context: ReadContext) -> Batch:
-    try:
+    with refusing_damage(context.name):
         sheet = _choose_sheet(path, context)
-    except (calamine.CalamineError, zipfile.BadZipFile, KeyError, ParseError, zlib.error) as error:
-        help = "save it as xlsx, with no password"
-        raise RulegenError(f"cannot read this workbook: {error}", help, context.name) from error
     mark = "," if context.options.decimal == "comma" else "."  # or 1.234 would pass for thousands
     stored = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[cell if type(cell) is str else _text(cell, mark) for cell in row] for row in stored]
-    merged: list[Any] = []
-    with suppress(calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
-        merged = sheet.merged_cell_ranges
+    merged = merged_ranges(sheet)
     for (top, left), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[left : left + 1] = rows[top][left : left + 1]
@@ -76,16 +68,11 @@ def _text(cell: Any, mark: str) -> str:
 
 
 def _choose_sheet(path: Path, context: ReadContext) -> calamine.CalamineSheet:
-    with path.open("rb") as file:  # a path would be judged by its name, and not its contents
-        workbook = calamine.load_workbook(file)
+    workbook = open_workbook(path)
     names, wanted = workbook.sheet_names, context.options.sheet
 
     def load(index: int) -> calamine.CalamineSheet:
-        repaired = repaired_copy(path, index, context)
-        book = calamine.load_workbook(repaired) if repaired else workbook
-        with suppress(calamine.MergedCellsNotSupported):
-            return book.get_sheet_by_index(index, load_merged_cells=True)
-        return book.get_sheet_by_index(index, load_merged_cells=False)
+        return load_sheet(workbook, path, index, context.name)
 
     if wanted is not None:
         choices = {str(index + 1): index for index in range(len(names))}

@@ -1,10 +1,7 @@
-"""Writes an xlsx workbook in which text stays text: never a formula, a link or a lost zero."""
+"""Writes a table as a workbook, with numbers and dates only where a sheet keeps them exactly."""
 
-import io
 from collections.abc import Iterable
 from datetime import date
-from tempfile import TemporaryDirectory
-from traceback import clear_frames
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -15,29 +12,22 @@ from rulegen.support.options import mention
 from rulegen.tables.values import numbers
 from rulegen.tables.values.texts import as_text
 from rulegen.tables.write.notation import Notation
+from rulegen.tables.write.workbook import (
+    LONGEST_CELL,
+    MOST_COLUMNS,
+    MOST_ROWS,
+    new_workbook,
+    write_cell,
+)
 
-MOST_ROWS = 1_048_575
-MOST_COLUMNS = 16_384
-LONGEST_CELL = 32_767
 _DIGITS = 15  # that a spreadsheet keeps of a number
 _DAYS = date(1900, 3, 1), date(9999, 12, 31)  # that it has
 
 
 def write_workbook(frames: Iterable[pl.DataFrame], file: BinaryIO, notation: Notation) -> None:
-    import xlsxwriter
-
     frame = _gathered(frames)
-    buffer = io.BytesIO()
-    with TemporaryDirectory() as folder:
-        book = xlsxwriter.Workbook(buffer, {"constant_memory": True, "tmpdir": folder})
-        try:
-            _fill(book, frame, notation)
-            book.close()
-        except xlsxwriter.exceptions.FileCreateError as error:
-            # Its half-made archive must close now: at exit it would print a traceback.
-            clear_frames(error.args[0].__traceback__)
-            raise error.args[0] from None
-    file.write(buffer.getbuffer())
+    with new_workbook(file) as book:
+        _fill(book, frame, notation)
 
 
 def _fill(book: Any, frame: pl.DataFrame, notation: Notation) -> None:
@@ -52,11 +42,11 @@ def _fill(book: Any, frame: pl.DataFrame, notation: Notation) -> None:
         styles.append(book.add_format({"num_format": number_format}))
         widest = max(map(len, [cells.name, *as_text(values.head(100)).drop_nulls()]))
         sheet.set_column(position, position, min(widest + 3, 50))
-        _write_cell(sheet, 0, position, cells.name, bold)
+        write_cell(sheet, 0, position, cells.name, bold)
     for row, record in enumerate(pl.DataFrame(columns).iter_rows(), 1):
         for position, value in enumerate(record):
             if value is not None:
-                _write_cell(sheet, row, position, value, styles[position])
+                write_cell(sheet, row, position, value, styles[position])
 
 
 def _gathered(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
@@ -115,13 +105,3 @@ def _number_format(text: pl.Series) -> str | None:
     if len(decimals) == 1:
         return ("0." + "0" * int(decimals[0])).rstrip(".")
     return None if text.str.contains(r"\.[0-9]+0$").any() else "General"
-
-
-def _write_cell(sheet: Any, row: int, column: int, value: object, style: Any) -> None:
-    if not isinstance(value, str):
-        sheet.write(row, column, value, style)
-    elif value.startswith("<r>") and value.endswith("</r>"):
-        # xlsxwriter would take this for its own XML.
-        sheet.write_rich_string(row, column, value[0], value[1], value[2:], style)
-    else:
-        sheet.write_string(row, column, value, style)

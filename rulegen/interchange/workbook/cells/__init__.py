@@ -1,0 +1,1 @@
+"""Translates between the text of one cell and the rule language."""

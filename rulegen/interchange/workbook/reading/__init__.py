@@ -1,0 +1,1 @@
+"""Reads the sheets of a workbook: their cells, headers, declarations, decisions and tests."""

@@ -1,0 +1,155 @@
+"""Translates the rows of a decision's sheet into rules."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from rulegen.interchange.draft import DraftRow, Snippet
+from rulegen.interchange.workbook import layout
+from rulegen.interchange.workbook.cells.conditions import ANY_WORDS, ELSE_WORDS, ConditionReader
+from rulegen.interchange.workbook.cells.text import CellError, masked
+from rulegen.interchange.workbook.cells.values import Content, ValueReader, read_expression
+from rulegen.interchange.workbook.reading.columns import AttributeColumn, Attributes, DecisionSheet
+from rulegen.interchange.workbook.reading.declarations import names_read
+from rulegen.interchange.workbook.reading.grid import Cell, Problems
+from rulegen.interchange.workbook.reading.records import Record
+from rulegen.language.printer import print_expression
+from rulegen.language.spelling import in_backticks
+from rulegen.model.book import RuleBook
+from rulegen.model.text import fold
+from rulegen.support.formatting import shown
+
+_EVIDENCE = re.compile(r"\[?([0-9.e+-]+\s+(?:of\s+[0-9.e+-]+|cases?))\]?", re.IGNORECASE)
+_OR = re.compile(r"\bor\b", re.IGNORECASE)
+_NO_LIMIT = (*ANY_WORDS, "+", "∞", "no limit", "unlimited", "and over", "and above", "or more")
+
+
+class TranslatedSheet(NamedTuple):
+    """Holds a row of the rule language for each record of a sheet, and the names that they read."""
+
+    rows: list[DraftRow]
+    reads: list[str]
+
+
+def translate(
+    sheet: DecisionSheet, book: RuleBook, inferred: set[str], problems: Problems
+) -> TranslatedSheet:
+    """Translate a sheet, given a `book` of the declarations and the names that were `inferred`."""
+    return _SheetReader(sheet, book, inferred, problems).translated()
+
+
+class _SheetReader:
+    def __init__(
+        self, sheet: DecisionSheet, book: RuleBook, inferred: set[str], problems: Problems
+    ) -> None:
+        self._sheet, self._book, self._inferred, self._problems = sheet, book, inferred, problems
+        self._attributes = Attributes(book.attributes)
+        self._reads: list[str] = []
+        self._values: list[ValueReader] = []
+        self._expressions: list[str] = []
+        self._conditions = {c.at: read for c in sheet.conditions if (read := self._tests(c))}
+        if (others := sheet.fixed.get(layout.OTHER_CONDITIONS)) is not None:
+            self._conditions[others] = _remembered(self._other_conditions)
+        self._outcomes = {column.at: self._outcomes_of(column) for column in sheet.outcomes}
+
+    def translated(self) -> TranslatedSheet:
+        rows = [self._row(record) for record in self._sheet.records]
+        last = rows[-1] if rows else None
+        is_first = self._sheet.policy in ("first", "unique")
+        if last and is_first and not (last.tests or last.label or any(r.is_else for r in rows)):
+            rows[-1] = last._replace(is_else=True)
+        calculations = [text for values in self._values for text in values.calculations]
+        mentioned = (names_read(text) for text in {*calculations, *self._expressions})
+        return TranslatedSheet(rows, [*self._reads, *sorted(set().union(*mentioned))])
+
+    def _row(self, record: Record) -> DraftRow:
+        cells = record.cells
+        tests = [
+            test
+            for at, read in self._conditions.items()
+            if at in cells and (test := self._snippet(cells[at], read))
+        ]
+        outcomes = []
+        for at, read in self._outcomes.items():
+            cell = record.at(at)
+            outcomes.append(self._snippet(cell, read) or Snippet("missing", cell.place))
+        label = record.at(self._sheet.fixed.get(layout.RULE))
+        is_else = fold(label.text) in layout.ELSE_LABELS
+        if is_else and tests:
+            help = "clear its conditions, or give it another name"
+            self._problems.add(label, f"the row `{label.text}` has conditions", help)
+        if not tests:
+            is_else |= any(
+                fold(cells[at].text) in ELSE_WORDS for at in self._conditions if at in cells
+            )
+        name = layout.read_name_cell(label.text)
+        evidence = record.at(self._sheet.fixed.get(layout.EVIDENCE))
+        return DraftRow(
+            tests,
+            outcomes,
+            Snippet(in_backticks(name), label.place) if name and not is_else else None,
+            self._snippet(evidence, _evidence) if evidence.text else None,
+            record.comments,
+            is_else,
+        )
+
+    def _snippet(self, cell: Cell, read: Callable[[Content], str | None]) -> Snippet | None:
+        try:
+            text = None if cell.flaw else read(cell.value)
+        except CellError as error:
+            self._problems.add(cell, error.message, error.help)
+            return None
+        return Snippet(text, cell.place) if text else None
+
+    def _tests(self, column: AttributeColumn) -> Callable[[Content], str | None] | None:
+        name = self._attributes.find(column.name)
+        if name is None:
+            if self._sheet.cells(column):
+                self._problems.add(column.header, f"unknown column {shown(column.name)}")
+            return None
+        self._reads.append(name.name)
+        subject = in_backticks(name.name) if name.member is None else print_expression(name)
+        related = [each for each in self._sheet.conditions if each.name == column.name]
+        cells = (cell.value for each in related for cell in self._sheet.cells(each))
+        values = ValueReader(name.type, cells, has_units=name.name in self._inferred)
+        self._values.append(values)
+        if column.bound:
+            return partial(_limit, f"{subject} {column.bound}", values)
+        return _remembered(ConditionReader(subject, values).read)
+
+    def _outcomes_of(self, column: AttributeColumn) -> Callable[[Content], str | None]:
+        output = self._book.output(layout.read_name_cell(column.name))
+        assert output
+        values = ValueReader(output.type, (cell.value for cell in self._sheet.cells(column)))
+        self._values.append(values)
+
+        def read(content: Content) -> str:
+            if content == "":
+                raise CellError("this row has no outcome", "give one, or write `missing` for none")
+            return values.timed(values.outcome(content))
+
+        return _remembered(read)
+
+    def _other_conditions(self, content: Content) -> str | None:
+        if fold(str(content)) in ("-", "*", "else"):
+            return None
+        self._expressions.append(condition := read_expression(str(content)))
+        return f"({condition})" if _OR.search(masked(condition)) else condition
+
+
+def _remembered(read: Callable[[Content], str | None]) -> Callable[[Content], str | None]:
+    return lru_cache(maxsize=None, typed=True)(read)
+
+
+def _limit(comparison: str, values: ValueReader, content: Content) -> str | None:
+    """Read one end of a range."""
+    is_open = isinstance(content, str) and fold(content) in _NO_LIMIT
+    return None if is_open else f"{comparison} {values.value(content)}"
+
+
+def _evidence(content: Content) -> str:
+    if not (found := _EVIDENCE.fullmatch(str(content))):
+        help = "leave it as it was, or empty; `rulegen measure` counts it"
+        raise CellError("evidence is written `41 of 44`, or `44 cases`", help)
+    return found[1]

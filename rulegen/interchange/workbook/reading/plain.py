@@ -1,0 +1,85 @@
+"""Finds the table on a sheet that someone typed, and what its headers say about ranges."""
+
+import re
+from itertools import islice, pairwise
+
+from rulegen.interchange.workbook.reading.grid import Cell, Row, Sheet
+from rulegen.interchange.workbook.reading.records import HEADER_ROWS, HeadedSheet
+from rulegen.support.errors import RulegenError
+from rulegen.support.formatting import shown
+
+_BOUNDS = {
+    ">=": r"from|min\.?|minimum|start|lower(?: bound| limit)?|at least",
+    ">": "over|above|more than",
+    "<=": r"(?:but )?not over|up to|to|max\.?|maximum|end|until|upper(?: bound| limit)?|at most",
+    "<": "under|below|less than",
+}
+_BOUND_HEADERS = {
+    sign: re.compile(rf"(?i)(?:{words})(?:[ _]+(.+))?|(.+?)[ _]+\(?(?:{words})\)?( *\(.*\))?")
+    for sign, words in _BOUNDS.items()
+}
+_LIKE_A_NAME = re.compile(r"(?![<>≤≥=$£€]|[0-9]+\W).*[^\W\d_].*|[#%]", re.DOTALL)
+_NEEDS_HEADERS = "a table starts with a row that names each column, with the outcome last"
+
+
+def find_table(sheet: Sheet) -> HeadedSheet | None:
+    """Find the header below any titles, or give None if the sheet has no rows of several cells."""
+    wide = [(number, row) for number, row in sheet.rows.items() if len(set(row.values())) > 1]
+    sample = list(islice(wide, 2 * HEADER_ROWS))
+    if not sample:
+        return None
+    for at, (number, row) in enumerate(sample[:HEADER_ROWS]):
+        below = [other for _, other in sample[at + 1 :]]
+        headers, start = _with_second_level(sheet, number)
+        covered = sum(headers.keys() >= other.keys() for other in below)
+        is_labelled = next(iter(row.values())).text.endswith(":")  # as in `Valid from:`
+        if 2 * covered < len(below) or (is_labelled and number + 1 not in sheet.rows):
+            continue
+        if unfit := next((cell for cell in headers.values() if not _is_name(cell)), None):
+            if is_labelled or number + 1 not in sheet.rows:
+                continue
+            raise unfit.error(f"{shown(unfit.text)} stands where a header should", _NEEDS_HEADERS)
+        _refuse_two_tables(headers)
+        return HeadedSheet(sheet, headers, number, start, _end(sheet, wide[-1][0]))
+    raise RulegenError("no row of headers was found", _NEEDS_HEADERS, sheet.place)
+
+
+def read_bound(header: str) -> tuple[str, str] | None:
+    """Give the comparison and the attribute in a header such as `Min age` or `Weight to`."""
+    for sign in ("<=", "<", ">=", ">"):
+        if found := _BOUND_HEADERS[sign].fullmatch(header):
+            return sign, "".join(found.groups(""))
+    return None
+
+
+def _is_name(cell: Cell) -> bool:
+    return isinstance(cell.content, str) and bool(_LIKE_A_NAME.fullmatch(cell.text))
+
+
+def _with_second_level(sheet: Sheet, number: int) -> tuple[Row, int]:
+    """Give the headers and the row after them. Those under a merged cell are the real ones."""
+    upper, lower = sheet.rows[number], sheet.rows.get(number + 1, {})
+    spans = {cell for at, cell in upper.items() if at != cell.column}
+    if not spans and not any(lower.get(at) is cell for at, cell in upper.items()):
+        return dict(sorted(upper.items())), number + 1
+    headers = upper | lower
+    for at, cell in lower.items():
+        if upper.get(at) in spans and (bound := read_bound(cell.text)) and not bound[1]:
+            headers[at] = cell._replace(content=f"{upper[at].text} {cell.text}")
+    return dict(sorted(headers.items())), number + 2
+
+
+def _refuse_two_tables(headers: Row) -> None:
+    for count, (left, right) in enumerate(pairwise(headers), 1):
+        if right > left + 1 and 1 < count < len(headers) - 1:
+            help = "give each table a sheet, or delete the empty column"
+            raise headers[right].error("a second table may start here", help)
+
+
+def _end(sheet: Sheet, last_full: int) -> int:
+    """Find where footnotes start: the lone sentences after the last full row and an empty one."""
+    end = last_full
+    while end in sheet.rows:
+        end += 1
+    words = (n for n, row in sheet.rows.items() if any(" " not in c.text for c in row.values()))
+    return max(end, max(words, default=0) + 1)
