@@ -42,6 +42,7 @@ SCHEDULE = (
     (1, 12),
 )  # The search runs so many rounds at each multiple of a penalty.
 TRUSTED_ROWS = 20_000  # With this many rows, a row's own amount counts as much as the teacher.
+LEAST_SIGNAL = 0.005  # A teacher that explains less, relative to the noise, is not followed.
 MOST_STEPS = 8  # The direct search lowers its penalty at most this often.
 
 
@@ -101,8 +102,8 @@ class _SegmentSearch:
         teacher = train_amount_teacher(self.dataset[:core], self.amounts[:core], self.random)
         errors = (teacher.out_of_fold - self.amounts[:core]) ** 2
         noise = float(np.average(errors, weights=self.dataset.weights[:core]))
-        gain = (self.variance - noise) * self.cases
-        if not teacher.has_signal or gain < noise * self.chance_gain / 2:
+        least = max(LEAST_SIGNAL, self.chance_gain / 2 / self.cases)
+        if not teacher.has_signal or self.variance - noise < least * noise:
             # The dataset's classes are quantiles, which a few large amounts cannot sway.
             is_significant = description_gain(direct, self.dataset) > 0
             return direct if is_significant else RuleList.empty(direct.problem), penalty, False
