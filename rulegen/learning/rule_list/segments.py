@@ -111,7 +111,9 @@ class _SegmentSearch:
         if self._residual(direct) * optimism <= noise:
             return direct, penalty, False
         penalty = self._penalty(noise, DISTILLED_OPTIMISM)
-        return self._distilled(teacher, penalty).on(direct.problem), penalty, True
+        # The two problems have different levels, which the means will replace.
+        found = (BinnedRule(rule.clauses, 0) for rule in self._distilled(teacher, penalty).rules)
+        return replace(direct, rules=tuple(found)).on(direct.problem), penalty, True
 
     def means(self, rules: RuleList) -> Numbers:
         """Give the mean amount of the real rows that each rule decides, with `else` last."""

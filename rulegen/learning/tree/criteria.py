@@ -21,7 +21,6 @@ from rulegen.model.columns import Indices, Numbers
 
 CONFIDENCE = 0.1  # A leaf's true error rate is above its upper bound with this probability.
 LEAF_PENALTY = 0.25  # Each leaf must save this many expected errors.
-MARGIN = 1.25  # A split of an amount has to gain this many times what normal errors would ask.
 _DEVIATIONS = NormalDist().inv_cdf(1 - CONFIDENCE)
 _MOST_CASES = 100_000  # A short frequency table is taken to stand for at most this many cases.
 
@@ -30,6 +29,7 @@ class Criterion(ABC):
     """Scores groups of the examples. `case_weight` is the weight that counts as one case."""
 
     smallest_leaf: float = 2  # in cases
+    split_penalty: float = 0  # in bits
 
     def __init__(self, examples: Examples) -> None:
         cases = float(len(examples.labels))
@@ -47,8 +47,11 @@ class Criterion(ABC):
         """Give the impurity of groups with these counts, times their size."""
 
     @abstractmethod
-    def impurity_of_a_bit(self, rows: Indices) -> float:
-        """Give the fall in impurity that is one bit of information about these rows."""
+    def impurity_of_a_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
+        """Give the fall in impurity that is one bit of information about these rows.
+
+        `smaller` holds the cases on the smaller side of each split.
+        """
 
     @abstractmethod
     def merit(self, node: Node) -> float:
@@ -74,7 +77,7 @@ class Entropy(Criterion):
     def impurity(self, lines: Iterable[Numbers]) -> Numbers:
         return weighted_entropies(lines)
 
-    def impurity_of_a_bit(self, rows: Indices) -> float:
+    def impurity_of_a_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
         return 1.0
 
     def merit(self, node: Node) -> float:
@@ -92,6 +95,8 @@ class SquaredError(Criterion):
     A row's weight is shared between two lines, the second taking more the greater its amount.
     """
 
+    split_penalty = 3  # Every split lowers the error, so only this keeps out those due to chance.
+
     def __init__(self, examples: Examples) -> None:
         super().__init__(examples)
         self.smallest_leaf = smallest_segment(self.cases)
@@ -107,14 +112,15 @@ class SquaredError(Criterion):
         low, high = lines
         return np.asarray(low * high / np.maximum(low + high, 1e-300))
 
-    def impurity_of_a_bit(self, rows: Indices) -> float:
-        """Take the errors to be normal, with a margin that grows with their skewness."""
+    def impurity_of_a_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
+        """Take the errors to be normal, with a margin that is wider for a few skewed amounts."""
         amounts, shares = self._amounts[rows], self._weights[rows] / self._weights[rows].sum()
         deviations = amounts - (shares * amounts).sum()
         squares = shares * deviations**2
         variance = max(float(squares.sum()), TIE**2)
         skewness = abs(float((squares * deviations).sum())) / variance**1.5
-        return float(2 * log(2) * variance * (MARGIN + 1.5 * skewness / sqrt(self.smallest_leaf)))
+        margin = 1 + 1.5 * skewness / np.sqrt(smaller.clip(min=1))
+        return np.asarray(2 * log(2) * variance * margin)
 
     def merit(self, node: Node) -> float:
         return float(node.counts.sum() - self.impurity(node.counts))

@@ -22,6 +22,7 @@ from rulegen.learning.data.examples import (
     Selector,
 )
 from rulegen.learning.data.means import SEGMENTS, segments_of
+from rulegen.learning.data.sampling import shuffled
 from rulegen.learning.decision_tree import Node, paths, walk
 from rulegen.learning.tree.criteria import Criterion, Entropy, SquaredError
 from rulegen.learning.tree.pruning import cut_to, prune
@@ -64,6 +65,7 @@ def learn_tree(examples: Examples, settings: LearnerSettings) -> Learned:
 
 def learn_regression_tree(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
     """Give the leaves of a tree for an amount, each with its mean."""
+    examples = examples.take(shuffled(examples))  # Sums in one order settle ties in one way.
     criterion = SquaredError(examples)
     root = grow(examples, settings, criterion)
     prune(root, criterion, len(examples.attributes))

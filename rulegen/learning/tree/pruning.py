@@ -20,7 +20,7 @@ def prune(root: Node, criterion: Criterion, attributes: int) -> None:
     for node, _ in reversed(list(walk(root))):
         as_leaf = criterion.expected_error(node)
         as_split = sum(expected[child] for child in node.children)
-        bits = node.bits - ATTRIBUTE_PENALTY * log2(max(attributes, 1))
+        bits = node.bits - criterion.split_penalty - ATTRIBUTE_PENALTY * log2(max(attributes, 1))
         bits += sum(gained[child] for child in node.children)
         if node.children and as_split < as_leaf and bits >= 0:
             expected[node], gained[node] = as_split, bits

@@ -61,10 +61,10 @@ class Splitter:
         in_order = counts[:, orders]  # [class, order, slot]
         before = np.cumsum(in_order, axis=-1) - total[:, None, None] * self._attribute
         after = total[:, None, None] - before
-        a_bit = self._criterion.impurity_of_a_bit(rows)
+        smaller = np.minimum(before.sum(axis=0), after.sum(axis=0))
+        a_bit = self._criterion.impurity_of_a_bit(rows, smaller)
         bits = (impurity(total) - impurity(before) - impurity(after)) / a_bit
         bits -= self._description_length(weights)
-        smaller = np.minimum(before.sum(axis=0), after.sum(axis=0))
         bits[(smaller < self._smallest_leaf - 1e-6) | (weights[orders] == 0)] = -np.inf
         most = float(bits.max())
         if most <= self._least_bits:
@@ -75,7 +75,7 @@ class Splitter:
         first_side = np.zeros(stop - start, dtype=bool)
         first_side[orders[way, start : slot + 1] - start] = True
         condition, passing = self._tested_side(attribute, first_side, counts[:, start:stop])
-        return Split(condition, passing, most, most * a_bit)
+        return Split(condition, passing, most, most * float(np.min(a_bit)))
 
     def _orders(self, counts: Numbers, weights: Numbers, total: Numbers) -> Indices:
         """Sort numbers with blanks at either end, and categories by their share of a class."""

@@ -1,0 +1,194 @@
+"""An amount as the target: how it is recognised and read, and the segments that it gets."""
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import r2_score
+
+import rulegen
+from rulegen import RulegenError
+from tests.helpers.learning import lines, mixed_table, outcomes
+
+segment_methods = pytest.mark.parametrize("method", ["rules", "tree"])
+
+
+def customers(rows=400, noise=0.0, seed=0):
+    """Gold customers spend 900, the others over 37.5 years old 250, and the rest nothing."""
+    random = np.random.default_rng(seed)
+    age = random.uniform(18, 70, rows).round(1)
+    plan = random.choice(["basic", "plus", "gold"], rows)
+    spend = np.where(plan == "gold", 900.0, np.where(age > 37.5, 250.0, 0.0))
+    spend *= np.exp(random.normal(0, noise, rows))
+    return pl.DataFrame({"age": age, "plan": plan, "luck": random.random(rows), "spend": spend})
+
+
+CRISP, NOISY = customers(), customers(noise=0.4)
+
+
+def learn(frame, method="tree", **options):
+    return rulegen.learn(frame, "spend", method=method, **{"numeric": "spend"} | options)
+
+
+def estimates(rules, frame):
+    return np.array(outcomes(rules, frame), float)
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "kind"),
+    [
+        (np.arange(200) % 50, {}, "listed"),
+        (np.arange(200) % 51, {}, "number"),
+        (np.arange(200) % 10 / 2, {}, "listed"),
+        (np.arange(200) % 11 / 2, {}, "number"),
+        (np.arange(200) % 3, {"numeric": "y"}, "number"),
+        (np.arange(200), {"numeric": "y"}, "number"),
+        (np.arange(200) % 51, {"categorical": "y"}, "listed"),
+    ],
+)
+def test_a_target_with_many_numbers_is_an_amount(values, options, kind):
+    frame = pl.DataFrame({"x": np.arange(200) % 7, "y": values})
+    assert rulegen.learn(frame, method="tree", **options).book.decisions[0].type.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "id3"}, '`method="id3"` is for classes'),
+        ({"method": None, "rank": True}, "`rank` is for classes"),
+        ({"balance": True}, "`balance` is for classes"),
+        ({"categorical": "spend"}, "both `categorical` and `numeric`"),
+        ({"numeric": "plan"}, "column `plan`"),
+        ({"with_rules": rulegen.parse("decide spend: low, high\n else low")}, "as a class"),
+        ({"with_rules": rulegen.parse("decide sum spend: number\n always 1")}, "add up"),
+    ],
+)
+def test_what_does_not_go_with_an_amount_is_refused(options, message):
+    with pytest.raises(RulegenError, match=message):
+        learn(NOISY, **options)
+
+
+def test_crisp_segments_are_found_exactly():
+    rules = learn(CRISP, "rules")
+    assert len(lines(rules)) == 3
+    assert outcomes(rules, CRISP) == CRISP["spend"].to_list()
+
+
+@segment_methods
+def test_each_segment_gives_its_rounded_mean_with_its_cases(method):
+    frame = NOISY.with_columns(w=pl.Series(np.arange(400) % 3 + 0.5))
+    rules = learn(frame, method, weight="w")
+    given, weights, spend = (
+        estimates(rules, frame),
+        frame["w"].to_numpy(),
+        frame["spend"].to_numpy(),
+    )
+    assert given @ weights == pytest.approx(spend @ weights, rel=1e-3)
+    assert given.min() >= 0
+    for rule in rules.book.decisions[0].rules:
+        mean, rows = rule.outcome.value, given == rule.outcome.value
+        assert mean == pytest.approx(np.average(spend[rows], weights=weights[rows]), rel=5e-3)
+        assert mean == float(f"{mean:.4g}")
+    assert sum(rule.evidence.total for rule in rules.book.decisions[0].rules) == weights.sum()
+    assert " cases]" in str(rules)
+    assert rules.training.r2 == pytest.approx(r2_score(spend, given, sample_weight=weights))
+    assert str(rulegen.parse(str(rules)).measure(frame).updated) == str(rules)
+
+
+@segment_methods
+def test_the_order_of_the_rows_does_not_matter(method):
+    frame = mixed_table(3, rows=200, classes=3)
+    spend = (pl.col("y") == "no") * 40 + pl.col("visits").fill_null(9) ** 2 / 7
+    frame = frame.with_columns(spend=spend).drop("y")
+    one, other = (learn(each, method, weight="w") for each in (frame, frame.reverse()))
+    assert len(lines(one)) > 2
+    assert lines(one) == lines(other)
+
+
+@segment_methods
+def test_a_shuffled_target_gives_no_rule_and_a_note(method, caplog):
+    rules = learn(NOISY.with_columns(pl.col("spend").shuffle(0)), method)
+    assert len(lines(rules)) == 1
+    assert "better than guessing the mean" in caplog.text
+
+
+@segment_methods
+def test_limits_on_rules_and_conditions_hold(method):
+    frame = NOISY.with_columns(spend=pl.col("spend") + pl.col("luck") * pl.col("age") * 40)
+    rules = learn(frame, method, max_rules=3, max_conditions=1)
+    assert (rules.training.rules, rules.training.conditions) in [(2, 2), (3, 3)]
+    assert learn(frame, method).training.rules <= 11
+
+
+def test_directions_and_the_smallest_rule_hold():
+    wave = 400 * (pl.col("age") / 6).sin() + 10 * pl.col("age") - 500 * pl.col("luck")
+    frame = NOISY.with_columns(spend=pl.col("spend") + wave)
+    rules = learn(frame, "rules", rising="age", falling="luck", min_cases=30)
+    assert "test spend rises with age" in str(rules)
+    assert rules.test().ok
+    assert min(rule.evidence.total for rule in rules.book.decisions[0].rules) >= 30
+    assert rules.training.r2 > 0.4
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-200, 0), (1e80, 0), (-1, 0), (1, 1e9)])
+def test_the_unit_of_the_amount_changes_no_condition(scale, shift):
+    plain, other = learn(NOISY), learn(NOISY.with_columns(pl.col("spend") * scale + shift))
+    assert other.training.r2 == pytest.approx(plain.training.r2, abs=2e-3)
+    assert other.training.rules == plain.training.rules
+
+
+def test_an_amount_too_large_to_square_is_refused_with_its_row():
+    with pytest.raises(RulegenError, match=r"(?s)too large.*row 8"):
+        learn(NOISY.with_columns(NOISY["spend"].clone().scatter(7, 1e300)))
+
+
+def test_one_wild_amount_does_not_hide_the_segments():
+    rules = learn(NOISY.with_columns(NOISY["spend"].clone().scatter(7, 1e9)))
+    assert "plan" in lines(rules)[0]
+
+
+def test_amounts_are_read_as_people_write_them(tmp_path, caplog):
+    frame = NOISY.with_columns((pl.col("spend") * 3 - 500).round(2))
+    cells = [f"${v:,.2f}" if v >= 0 else f"(${-v:,.2f})" for v in frame["spend"]]
+    frame.with_columns(spend=pl.Series(["", "n/a", *cells[2:]])).write_csv(tmp_path / "t.csv")
+    assert lines(rulegen.learn(tmp_path / "t.csv", method="tree")) == lines(learn(frame[2:]))
+    assert "left out 2 rows" in caplog.text
+
+
+@pytest.mark.parametrize("spend", [[0.0] * 60, [-2.5] * 60, [7.0]])
+def test_a_constant_amount_needs_no_rule(spend, caplog):
+    rules = learn(NOISY[: len(spend)].with_columns(spend=pl.Series(spend)), "rules")
+    assert lines(rules) == [f"else → {spend[0]:g}"]
+    assert rules.training.r2 is None
+    assert "nothing to learn" in caplog.text
+
+
+def test_folds_and_a_holdout_are_judged_beside_the_mean():
+    rules = learn(NOISY, folds=3, holdout=0.25)
+    assert 0.4 < rules.folds.r2 < rules.training.r2
+    assert rules.folds.regression.baseline_error == pytest.approx(
+        rules.training.regression.baseline_error
+    )
+    assert rules.holdout.r2 == pytest.approx(rules.measure(NOISY, holdout=0.25).r2)
+    assert "R²" in rules.summary()
+    assert "accuracy" not in rules.summary()
+
+
+@segment_methods
+def test_written_rules_stay_and_their_else_is_left_no_row(method):
+    own = rulegen.parse(
+        "input plan: gold\ndecide spend: number\n vip: if plan = gold then 1000\n else 5"
+    )
+    rules = rulegen.learn(CRISP, method=method, with_rules=own)
+    assert (lines(rules)[0], lines(rules)[-1]) == ("plan = gold → 1000", "else → 5")
+    others = CRISP.filter(pl.col("plan") != "gold")
+    assert estimates(rules, others).sum() == pytest.approx(others["spend"].sum(), rel=2e-3)
+    again = rulegen.learn(CRISP, method=method, with_rules=rules, relearn=True)
+    assert lines(again)[0] == "plan = gold → 1000"
+    assert len(lines(again)) < len(lines(rules))
+
+
+@segment_methods
+def test_explain_shows_the_working(method):
+    assert {"rules": "training R²", "tree": "cases)"}[method] in learn(
+        NOISY, method, explain=True
+    ).working
