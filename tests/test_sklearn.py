@@ -73,3 +73,13 @@ def test_columns_are_typed_as_learn_types_them(dtype, categorical, kind):
 def test_an_array_may_hold_the_blanks_of_pandas():
     X = np.array([[1, "a"], [pd.NA, "b"]] * 5, dtype=object)
     assert RuleClassifier(method="id3").fit(X, [0, 1] * 5).score(X, [0, 1] * 5) == 1
+
+
+def test_the_regressor_predicts_what_its_rules_decide():
+    frame = mixed_table(0, rows=300).drop("w", "y")
+    y = frame["visits"].fill_null(9).alias("calls") * 2
+    model = RuleRegressor(method="tree", max_rules=3).fit(frame.to_pandas(), y.to_pandas())
+    assert "decide calls: number" in str(model.rules_)
+    assert model.predict(frame.to_pandas()).tolist() == outcomes(model.rules_, frame)
+    assert model.score(frame.to_pandas(), y) == pytest.approx(model.rules_.training.r2)
+    assert "balance" not in model.get_params()

@@ -192,3 +192,11 @@ def test_explain_shows_the_working(method):
     assert {"rules": "training R²", "tree": "cases)"}[method] in learn(
         NOISY, method, explain=True
     ).working
+
+
+def test_importance_is_the_share_of_the_squared_error_that_is_saved():
+    training = learn(CRISP, "rules").training
+    gold = (CRISP["plan"] == "gold").to_numpy()
+    by_plan = r2_score(CRISP["spend"], np.where(gold, 900, CRISP["spend"].filter(~gold).mean()))
+    found = {each.attribute: each.explained for each in training.importance}
+    assert found == pytest.approx({"plan": by_plan, "age": 1 - by_plan})

@@ -10,8 +10,8 @@ _SMALLEST_SEGMENT = 20
 
 
 def smallest_segment(cases: float) -> float:
-    """Say how many of a table's cases a mean has to rest on: 20, or a fiftieth of a small table."""
-    return float(np.clip(cases / 50, 1, _SMALLEST_SEGMENT))
+    """Say how many of a table's cases a mean has to rest on: 20, or a hundredth of a small table."""
+    return float(np.clip(cases / 100, 1, _SMALLEST_SEGMENT))
 
 
 def scaled_amounts(examples: Examples) -> Numbers:

@@ -62,11 +62,9 @@ def read_amounts(table: Table, column: str, existing: Decision | None) -> Target
             help=f"if it stands for a blank, name it with {mention('missing')}",
             place=table.place(int(np.nanargmax(np.abs(amounts)))),
         )
-    # The least amount may be most of them, as 0 often is, so the rest start a class of their own.
-    starts = known[:: -(-len(known) // _QUANTILES) or 1]
-    starts = np.union1d(
-        starts, known[known > starts[:1].sum()][:1] if len(set(starts)) == 1 else []
-    )
+    starts = np.unique(known[:: len(known) // _QUANTILES + 1])
+    if len(starts) == 1:  # The least amount is most of them, as 0 often is.
+        starts = np.unique(known)[:2]
     labels = np.where(np.isnan(amounts), -1, np.searchsorted(starts, amounts, side="right") - 1)
     return Target(labels, tuple(f"from {start!r}" for start in starts.tolist()), NUMBER, amounts)
 

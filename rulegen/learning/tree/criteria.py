@@ -95,7 +95,7 @@ class SquaredError(Criterion):
     A row's weight is shared between two lines, the second taking more the greater its amount.
     """
 
-    split_penalty = 3  # Every split lowers the error, so only this keeps out those due to chance.
+    split_penalty = 2  # Every split lowers the error, so only this keeps out those due to chance.
 
     def __init__(self, examples: Examples) -> None:
         super().__init__(examples)

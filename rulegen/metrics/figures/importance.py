@@ -1,10 +1,11 @@
 """Measures which attributes drive a decision, from the counts and the rules alone.
 
 Each fork of the outline parts its cases from those that go on to later rules. The information gain
-of that split is shared among the attributes that the fork tests.
+of that split is shared among the attributes that the fork tests. For segments of an amount, the
+gain is the fall in squared error.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import log2
 from typing import Any, NamedTuple
 
@@ -12,9 +13,8 @@ from rulegen.metrics.counting.counts import Counts, summed
 from rulegen.metrics.figures.outline import Fork, outline
 from rulegen.model.expressions import names_in
 from rulegen.model.statements import Decision
-from rulegen.model.types import Value
 
-Labels = Mapping[Value, float]
+Labels = Mapping[Any, float]  # the weight of each class, or the fields of an amount's `ErrorSums`
 
 
 class Importance(NamedTuple):
@@ -27,27 +27,36 @@ class Importance(NamedTuple):
 
 def importance_of(counts: Counts, decision: Decision) -> tuple[Importance, ...]:
     """Rank the tested attributes by information gain. The result is empty if there is no gain."""
-    if not decision.attribute.type.outcomes:
+    labels: Sequence[Labels]
+    impurity: Callable[[Labels], float]
+    if decision.attribute.type.outcomes:
+        labels, impurity = counts.labels_by_rule(len(decision.rules)), weighted_entropy
+    elif counts.errors and decision.is_estimate and not decision.collects:
+        sums = (counts.errors.by_rule.get(at) for at in range(len(decision.rules) + 1))
+        labels, impurity = [each._asdict() if each else {} for each in sums], _squared_error
+    else:
         return ()
-    labels = counts.labels_by_rule(len(decision.rules))
-    gains = summed(_gains(outline(decision), labels, labels[-1]))
-    total, entropy = sum(gains.values()), weighted_entropy(together(labels))
-    if total <= 1e-9 * entropy or not entropy:
+    gains = summed(_gains(outline(decision), labels, labels[-1], impurity))
+    total, whole = sum(gains.values()), impurity(together(labels))
+    if total <= 1e-9 * whole or whole <= 0:
         return ()
-    found = (Importance(name, gain / total, gain / entropy) for name, gain in gains.items())
+    found = (Importance(name, gain / total, gain / whole) for name, gain in gains.items())
     return tuple(sorted(found, key=lambda each: (-round(each.share, 9), each.attribute)))
 
 
 def _gains(
-    forks: Sequence[Fork], labels: Sequence[Labels], later: Labels
+    forks: Sequence[Fork],
+    labels: Sequence[Labels],
+    later: Labels,
+    impurity: Callable[[Labels], float],
 ) -> Iterator[tuple[str, float]]:
     for fork in reversed(forks):
         own = together(labels[fork.rules.start : fork.rules.stop])
         both = together([own, later])
-        gain = max(weighted_entropy(both) - weighted_entropy(own) - weighted_entropy(later), 0.0)
+        gain = max(impurity(both) - impurity(own) - impurity(later), 0.0)
         names = dict.fromkeys(_bounding(fork))
         yield from ((name, gain / len(names)) for name in names)
-        yield from _gains(fork.forks, labels, {})
+        yield from _gains(fork.forks, labels, {}, impurity)
         later = both
 
 
@@ -73,3 +82,8 @@ def weighted_entropy(weights: Mapping[Any, float]) -> float:
     """Give the entropy in bits of classes with these weights, times their total weight."""
     total = sum(weights.values())
     return sum(weight * (log2(total) - log2(weight)) for weight in weights.values() if weight)
+
+
+def _squared_error(sums: Labels) -> float:
+    """Give the squared error of guessing the mean of some cases for each of them."""
+    return sums["squared_deviation"] - sums["deviation"] ** 2 / sums["weight"] if sums else 0.0
