@@ -9,6 +9,10 @@ from rulegen.learning.data.encoding import subset
 from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts
 from rulegen.learning.data.sampling import as_evidence
 from rulegen.learning.data.target import commonest_first, costs_of
+from rulegen.learning.points.cutoffs import total_bands
+from rulegen.learning.points.scale import scale_of
+from rulegen.learning.points.scorecard import learn_scorecard
+from rulegen.learning.preparation.scorecard import positive_of
 from rulegen.learning.run import (
     learn_before_else,
     run_amount_learner,
@@ -25,14 +29,16 @@ from rulegen.learning.writing.rules import (
     with_rules,
     written_else,
 )
+from rulegen.learning.writing.scorecard import band_rules, total_rules
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.by_rule import evidence_of, tidy
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.edit import insert
-from rulegen.model.expressions import Constant
+from rulegen.model.expressions import Constant, number
 from rulegen.model.fingerprint import with_evidence
-from rulegen.model.statements import Rule
+from rulegen.model.statements import Decision, Rule
 from rulegen.model.types import NUMBER, listed
+from rulegen.support.errors import RulegenError
 
 _FIT_EVERY_ROW = ("id3", "prism")  # These never ask how much evidence a row gives.
 
@@ -49,6 +55,8 @@ class Fit(NamedTuple):
 def fit(task: Task, rows: Indices) -> Fit:
     """Learn from these rows, and count the evidence for the rules as they are written."""
     examples = subset(task.examples, rows)
+    if task.points:
+        return _fit_scorecard(task, task.points, rows, examples)
     if examples.amounts is None:
         return _fit_classes(task, rows, examples)
     return _fit_amount(task, rows, examples, examples.amounts)
@@ -65,6 +73,39 @@ def _fit_classes(task: Task, rows: Indices, examples: Examples) -> Fit:
     default = outcome(task.decision, examples.classes[learned.default])
     metrics = _counted(task, rows, new_rules(learned, examples, task.decision), default)
     return Fit(metrics, examples, learned, len(left.labels) - len(examples.labels))
+
+
+def _fit_scorecard(task: Task, points: Decision, rows: Indices, examples: Examples) -> Fit:
+    """Learn the points, and then cut their total into the bands that give the decision."""
+    decision, settings, adding = task.decision, settings_of(task), replace(task, decision=points)
+    positive, scale = positive_of(decision), scale_of(points)
+    costs = costs_of(examples, task.options, listed(*task.examples.classes))
+    examples = left = replace(examples, costs=costs)
+    if points.rules:
+        left = replace(examples, offsets=adding.estimates(task.book, rows))
+    # Which rows are left is not known yet if the file's own rules read the points.
+    is_read = points in task.book.needed_for([decision.name])
+    left = _with_offsets(left if is_read else _undecided(task, rows, left))
+    evidence = as_evidence(left)
+    learned = learn_scorecard(evidence, settings, positive, scale)
+    bands = band_rules(learned, evidence, task.book)
+    task = replace(task, book=_counted(adding, rows, bands, number(learned.default)).book)
+
+    totals = adding.estimates(task.book, rows)
+    totalled = replace(examples, offsets=totals, is_tally=evidence.is_tally)
+    cuts = total_bands(_with_offsets(_undecided(task, rows, totalled)), settings, positive, scale)
+    rules = total_rules(cuts, points.attribute, decision)
+    metrics = _counted(task, rows, rules, outcome(decision, cuts[-1][1]))
+    return Fit(metrics, evidence, learned, len(left.labels) - len(evidence.labels))
+
+
+def _with_offsets(examples: Examples) -> Examples:
+    """Drop the examples to which the file's own rules give no points at all."""
+    if examples.offsets is None:
+        return examples
+    if not len(known := np.flatnonzero(np.isfinite(examples.offsets))):
+        raise RulegenError("the file's own rules leave every row without a total of points")
+    return subset(examples, known)
 
 
 def _fit_amount(task: Task, rows: Indices, examples: Examples, amounts: Numbers) -> Fit:

@@ -19,6 +19,7 @@ from rulegen.learning.data.sampling import (
 from rulegen.learning.data.target import commonest_first
 from rulegen.learning.fit import fit
 from rulegen.learning.task import Task
+from rulegen.learning.writing.scorecard import points_of
 from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.counting.errors import sum_errors
 from rulegen.metrics.decision import Metrics
@@ -65,7 +66,8 @@ class CrossValidation:
     @property
     def came_back(self) -> Mapping[str, int]:
         """Count in how many folds the rules tested each attribute."""
-        tested = (dict.fromkeys(name.name for name in reads(f.decision)) for f in self.folds)
+        testing = (points_of(f.book, f.decision.name) or f.decision for f in self.folds)
+        tested = (dict.fromkeys(name.name for name in reads(each)) for each in testing)
         return dict(Counter(name for names in tested for name in names).most_common())
 
 

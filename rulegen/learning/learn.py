@@ -18,7 +18,7 @@ from rulegen.metrics.decision import Metrics
 from rulegen.model.book import RuleBook
 from rulegen.model.edit import insert
 from rulegen.model.record import never_saw
-from rulegen.model.statements import Decision
+from rulegen.model.statements import Decision, Fitted, Holdout
 from rulegen.support.formatting import counted, visible
 from rulegen.tables.load import read
 
@@ -38,35 +38,56 @@ def learn(start: RuleBook, options: LearnOptions) -> Learning:
     """Learn rules from the table and add them to `start`, which may be empty."""
     task = prepare(read(options.data, options, start), start, options)
     rows, aside = np.flatnonzero(~task.held_out), np.flatnonzero(task.held_out)
-    old = start.definition(task.decision.name)
-    old = old if isinstance(old, Decision) else None
     folds = cross_validate(task, rows, options.folds) if options.folds else None
     if folds:
-        fitted = (inherited(each.book, each.decision, old, options.relearn) for each in folds.folds)
+        fitted = (_inherited(task, start, each.book) for each in folds.folds)
         folds = replace(folds, are_unseen=not any(fitted))
     final = fit(task, rows)
-    book, decision, holdout = final.metrics.book, final.metrics.decision, task.holdout
-    if holdout and not never_saw(inherited(book, decision, old, options.relearn), holdout):
+    book, holdout = final.metrics.book, task.holdout
+    if holdout and not never_saw(_inherited(task, start, book), holdout):
         holdout = holdout._replace(is_seen=True)
-    assert decision.measured is not None
+    for new, old in _versions(task, start, book):
+        book = insert(book, _recorded(new, old, task, holdout))
+        if old and options.relearn and options.output is not None and not options.force:
+            protect_edits(old, new, Path(options.output))
+    decision = task.decision_in(book)
+    book = replace(book, header=_header(task, start, len(rows)))
+    book = with_tests(book, decision, task.constraints)
+    final = final._replace(metrics=replace(final.metrics, book=book, decision=decision))
+    if holdout is None:
+        return Learning(task, final, None, folds)
+    sample = task.sample._replace(holdout=options.holdout, is_held_out=not holdout.is_seen)
+    return Learning(task, final, replace(task.metrics(book, aside), sample=sample), folds)
+
+
+def _versions(
+    task: Task, start: RuleBook, book: RuleBook
+) -> list[tuple[Decision, Decision | None]]:
+    """Give each learned decision as it is in `book`, and as it was in the file, if it was there."""
+    before = {decision.name: decision for decision in start.decisions}
+    learned = [decision.name for decision in task.decisions]
+    return [(new, before.get(new.name)) for new in book.decisions if new.name in learned]
+
+
+def _inherited(task: Task, start: RuleBook, book: RuleBook) -> list[Fitted]:
+    """List what the learned decisions take from the file that may have been fitted to rows."""
+    versions = _versions(task, start, book)
+    taken = (each for pair in versions for each in inherited(book, *pair, task.options.relearn))
+    return [each for each in taken if not any(each is new for new, _ in versions)]
+
+
+def _recorded(new: Decision, old: Decision | None, task: Task, holdout: Holdout | None) -> Decision:
+    """Record on a learned decision's `measured` line how it was learned."""
+    assert new.measured is not None
     measured = replace(
-        decision.measured,
-        learned=learned_digest(decision, old, options.relearn),
+        new.measured,
+        learned=learned_digest(new, old, task.options.relearn),
         weight=task.sample.weight,
         where=task.sample.where,
         unlabelled=task.sample.unlabelled,
         holdout=holdout,
     )
-    decision = replace(decision, measured=measured)
-    book = replace(insert(book, decision), header=_header(task, start, len(rows)))
-    book = with_tests(book, decision, task.constraints)
-    final = final._replace(metrics=replace(final.metrics, book=book, decision=decision))
-    if old and options.relearn and options.output is not None and not options.force:
-        protect_edits(old, decision, Path(options.output))
-    if holdout is None:
-        return Learning(task, final, None, folds)
-    sample = task.sample._replace(holdout=options.holdout, is_held_out=not holdout.is_seen)
-    return Learning(task, final, replace(task.metrics(book, aside), sample=sample), folds)
+    return replace(new, measured=measured)
 
 
 def _header(task: Task, start: RuleBook, rows: int) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.options import Flag, mention, options
 from rulegen.tables.options import WEIGHT, FitOptions, Names, new_names
 
-Method = Literal["rules", "tree", "id3", "prism"]
+Method = Literal["rules", "points", "tree", "id3", "prism"]
 _UNCONSTRAINED = ("tree", "id3", "prism")
 Label = str | int | float | bool
 
@@ -21,6 +21,10 @@ def _steering(help: str, metavar: str | None = None, type: Any = None) -> Flag:
 
 def _constraint(help: str, metavar: str = "COL", type: Any = list[str]) -> Flag:
     return Flag(help, metavar, type, panel="Constraints")
+
+
+def _scale(help: str) -> Flag:
+    return Flag(help, "N", panel="Scorecards")
 
 
 def _costs(typed: list[str]) -> dict[str, float]:
@@ -77,6 +81,8 @@ class ClassSteering(Steering):
     positive: Annotated[
         Label | None, _steering("The class to score; by default the rarer.", "CLASS", str)
     ] = None
+    double_odds: Annotated[int | None, _scale("N points double the odds; by default 20.")] = None
+    even_odds: Annotated[int | None, _scale("The odds are even at N; by default 500.")] = None
 
 
 @options
@@ -104,6 +110,8 @@ class LearnOptions(ClassSteering, FitOptions):
             "max_rules": 1,
             "max_conditions": 1,
             "min_cases": 1,
+            "double_odds": 1,
+            "even_odds": 0,
             "folds": 2,
         }.items():
             value = getattr(self, name)

@@ -33,6 +33,12 @@ class Task:
     options: LearnOptions
     method: Method  # the one in the options, or the default for this target
     constraints: Constraints
+    points: Decision | None = None  # for a scorecard, the sum that `decision` is to read
+
+    @property
+    def decisions(self) -> tuple[Decision, ...]:
+        """List the decisions that get learned rules."""
+        return (self.points, self.decision) if self.points else (self.decision,)
 
     @property
     def source(self) -> str:
@@ -51,9 +57,11 @@ class Task:
 
     def metrics(self, book: RuleBook, rows: Indices) -> Metrics:
         decision, examples = self.decision_in(book), self.examples
-        labels: Column = Texts(examples.labels[rows], examples.classes)
+        labels: Column | None = Texts(examples.labels[rows], examples.classes)
         if examples.amounts is not None:
             labels = examples.amounts[rows]
+        elif decision.collects:  # a scorecard's points are neither right nor wrong
+            labels = None
         elif decision.type == BOOLEAN:
             labels = np.array([c == "true" for c in examples.classes], float)[examples.labels[rows]]
         counts = count(self.evaluate(book, rows), decision, labels, examples.weights[rows])

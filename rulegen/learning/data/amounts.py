@@ -1,4 +1,4 @@
-"""Keeps a search for segments from being steered by an amount's unit or a few wild values."""
+"""Keeps a search from being steered by an amount's unit or a few wild values."""
 
 import numpy as np
 
@@ -16,9 +16,13 @@ def smallest_segment(cases: float) -> float:
 
 def scaled_amounts(examples: Examples) -> Numbers:
     """Put the amounts on a scale from 0 to 1, with the wildest brought in to its ends."""
-    amounts = examples.targets.astype(float)
+    low, high = usual_range(examples)
+    return np.asarray((examples.targets.clip(low, high) - low) / (high - low))
+
+
+def usual_range(examples: Examples) -> tuple[float, float]:
+    """Give the least and the greatest amount but for the wildest, unless those would be equal."""
+    amounts = examples.targets
     wild = int(np.clip(len(amounts) // 200, 1, _MOST_WILD))
     low, high = np.sort(amounts)[[wild, -1 - wild]]
-    if low >= high:
-        low, high = amounts.min(), amounts.max()
-    return np.asarray((amounts.clip(low, high) - low) / (high - low))
+    return (float(low), float(high)) if low < high else (float(amounts.min()), float(amounts.max()))

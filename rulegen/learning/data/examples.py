@@ -1,7 +1,9 @@
 """Defines what every learner is given and what it gives back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import inf, nextafter
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +72,7 @@ class Examples:
     is_tally: bool = False
     amounts: Numbers | None = None
     floor: float = float("-inf")
+    offsets: Numbers | None = None  # the points that a scorecard's kept rules give each row
 
     @property
     def targets(self) -> Numbers | Indices:
@@ -84,6 +87,7 @@ class Examples:
             labels=self.labels[rows],
             weights=self.weights[rows],
             amounts=None if self.amounts is None else self.amounts[rows],
+            offsets=None if self.offsets is None else self.offsets[rows],
         )
 
     @cached_property
@@ -120,6 +124,9 @@ class Range(NamedTuple):
     missing: bool = False
 
 
+UNLISTED = -1  # Among a condition's codes, this stands for every value that is not listed.
+
+
 class OneOf(NamedTuple):
     """The condition that a category has one of these codes. With `missing`, blanks pass too."""
 
@@ -148,11 +155,29 @@ class Learned(NamedTuple):
     ranks: bool = False  # whether the rules are meant for their score, and not only their class
 
 
+class Ramp(NamedTuple):
+    """A number that is held from `low` to `high`, less the `pivot`, which lies between them."""
+
+    low: float
+    high: float
+    pivot: float
+
+    def condition(self, attribute: int) -> Range:
+        """Make the condition that passes the values for which the ramp may be other than 0."""
+        low = self.low if self.pivot == self.low else -inf
+        high = nextafter(self.high, -inf) if self.pivot == self.high else inf
+        return Range(attribute, low, high)
+
+
 class AmountRule(NamedTuple):
-    """A rule before it is written: a row that passes all the conditions gets the `amount`."""
+    """A rule before it is written: a row that passes all the conditions gets the `amount`.
+
+    With a `ramp`, on the attribute of its one condition, the amount is a rate for each unit.
+    """
 
     conditions: tuple[Selector, ...]
     amount: float
+    ramp: Ramp | None = None
 
 
 class LearnedAmounts(NamedTuple):
@@ -162,3 +187,4 @@ class LearnedAmounts(NamedTuple):
     default: float
     explanation: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    importances: Mapping[str, float] | None = None  # by attribute, for rules that add up

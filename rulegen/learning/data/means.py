@@ -14,7 +14,7 @@ from rulegen.support.rounding import round_within, without_rounding_error
 SEGMENTS = 12  # Unless `max_rules` is given, there are at most this many, with `else`.
 _OF_MEAN = 0.005  # Rounding moves a mean by at most this share of it,
 _OF_SPREAD = 0.05  # and by at most this share of the standard deviation within its group.
-_OF_TOTAL = 0.001  # It moves the total by at most this share of the amounts' absolute sum.
+BIAS = 0.001  # It moves the total by at most this share of the amounts' absolute sum.
 _NO_SEGMENTS = Note(
     "no rule kept",
     "no rule was kept, because none does clearly better than guessing the mean: "
@@ -47,16 +47,16 @@ def rounded_means(examples: Examples, groups: Indices, count: int) -> list[float
     # No mean passes half way to another, so rounding keeps their order, and so any direction.
     gaps = np.abs(means[:, None] - means)
     leeways = np.minimum(leeways, np.where(gaps > 0, gaps / 2, np.inf).min(axis=0))
-    rounded, bias, most = [0.0] * count, 0.0, _OF_TOTAL * float(weights @ np.abs(amounts))
+    rounded, bias, most = [0.0] * count, 0.0, BIAS * float(weights @ np.abs(amounts))
     for group in np.argsort(sizes.astype(np.float32), kind="stable").tolist():
         mean, size, leeway = float(means[group]), float(sizes[group]), float(leeways[group])
         low, high = max(-leeway, (-most - bias) / size), min(leeway, (most - bias) / size)
-        rounded[group] = max(_roundest(mean, mean + low, mean + high), examples.floor)
+        rounded[group] = max(roundest(mean, mean + low, mean + high), examples.floor)
         bias += (rounded[group] - mean) * size
     return rounded
 
 
-def _roundest(near: float, low: float, high: float) -> float:
+def roundest(near: float, low: float, high: float) -> float:
     """Find the number from `low` to `high` that has the fewest digits, and is nearest."""
     near, low, high = map(without_rounding_error, (near, low, high))
     middle = Decimal(repr(near))

@@ -105,7 +105,8 @@ def _is_tally(examples: Examples) -> bool:
 
 
 def _columns(examples: Examples) -> list[Cells]:
-    return list(map(cells_of, examples.attributes))
+    offsets = [] if examples.offsets is None else [examples.offsets]
+    return [*map(cells_of, examples.attributes), *offsets]
 
 
 def _relative(weights: Numbers) -> Numbers:

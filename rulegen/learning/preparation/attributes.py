@@ -1,6 +1,6 @@
 """Gathers the attributes that rules may test: the table's columns, and what a file derives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -40,22 +40,26 @@ def gather_attributes(
     table: Table,
     names: list[str],
     book: RuleBook,
-    decision: Decision,
+    decisions: Sequence[Decision],
     ignored: set[str],
     options: LearnOptions,
 ) -> Candidates:
-    """Read the columns in `names`, and work out what the book derives from the table."""
+    """Read the columns in `names`, and work out what the book derives from the table.
+
+    `decisions` are those to be learned, with the target's last.
+    """
     categorical, numeric = typed_columns(table, options)
     usable = usable_columns(table, names, book, categorical, numeric)
     inputs = [table.declared(_input(attribute.name, book)) for attribute, _ in usable]
-    book = _declaring(book, inputs, decision)
+    book = _declaring(book, inputs, decisions)
     columns = {attribute.name.name: cells for attribute, cells in usable}
-    wanted = _derived_candidates(book, table, decision, ignored)
-    for needed in book.inputs_for([decision.name, *(name.name for name in wanted)]):
+    learned = [decision.name for decision in decisions]
+    wanted = _derived_candidates(book, table, learned, ignored)
+    for needed in book.inputs_for([*learned, *(name.name for name in wanted)]):
         if needed.name not in columns:
             columns[needed.name] = table.input(needed)
             book = insert(book, table.declared(needed))
-    constraints = constraints_of(table, book, options, decision)
+    constraints = constraints_of(table, book, options, decisions[-1])
     # On a tie the earlier attribute wins, and someone chose the derived ones on purpose.
     attributes = tuple(
         each
@@ -82,20 +86,20 @@ def _input(name: Name, book: RuleBook) -> Input:
     return Input(name.name, name.type)
 
 
-def _declaring(book: RuleBook, inputs: list[Input], decision: Decision) -> RuleBook:
+def _declaring(book: RuleBook, inputs: list[Input], decisions: Sequence[Decision]) -> RuleBook:
     if not book.statements:
-        return replace(book, statements=(*inputs, decision))
+        return replace(book, statements=(*inputs, *decisions))
     # Expressions carry the types of their names, and a list may have grown: so read it again.
-    return parse(print_book(insert(book, *inputs, decision)))
+    return parse(print_book(insert(book, *inputs, *decisions)))
 
 
 def _derived_candidates(
-    book: RuleBook, table: Table, decision: Decision, ignored: set[str]
+    book: RuleBook, table: Table, learned: list[str], ignored: set[str]
 ) -> list[Name]:
     found = []
     for name in book.derived:
         needs = book.needed_for([name.name])
-        is_circular = any(isinstance(n, Decision) and n.name == decision.name for n in needs)
+        is_circular = any(isinstance(n, Decision) and n.name in learned for n in needs)
         absent = [n.name for n in needs if isinstance(n, Input) and not table.find(n.name)]
         if is_circular or ignored & {name_key(name.name), name_key(str(name))}:
             continue

@@ -16,6 +16,7 @@ from rulegen.learning.options import LearnOptions
 from rulegen.learning.preparation.attributes import gather_attributes, typed_columns
 from rulegen.learning.preparation.constraints import untested, with_orders
 from rulegen.learning.preparation.holdout import set_aside
+from rulegen.learning.preparation.scorecard import points_decision
 from rulegen.learning.preparation.target import (
     amount_decision,
     class_decision,
@@ -56,10 +57,13 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
 
     table = _valid_part(table, book, book.inputs_for([column]) if existing else (), ignored)
     table, target, weights = _labelled_part(table, column, weight, existing, options)
-    method = method_for(column, target.amounts is not None, existing, options)
+    method = method_for(column, target.amounts is not None, book, existing, options)
+    points = None
     if target.amounts is None:
         order = rarest_first(target.classes, target.labels, weights)
         decision = class_decision(column, order, existing, options, target.type)
+        if method == "points":
+            points = points_decision(decision, table, book, options)
     else:
         decision = amount_decision(column, existing, method)
 
@@ -68,13 +72,14 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
     if not options.columns:
         others = without_holdout_columns(table, others, options.holdout)
     attributes, book, columns, constraints = gather_attributes(
-        table, others, book, decision, ignored, options
+        table, others, book, (points, decision) if points else (decision,), ignored, options
     )
     costs = np.ones(len(target.classes))
     examples = Examples(
         attributes, target.labels, target.classes, weights, costs, amounts=target.amounts
     )
     decision = next(d for d in book.decisions if d.name == decision.name)
+    points = points and next(d for d in book.decisions if d.name == points.name)
     # Among numbers, `-999` also stands for `-999.0`.
     found = table.infer(column) if target.amounts is None else NUMBER
     unlabelled = table.missing_codes(Input(column, found, unlabelled_of(existing)))
@@ -86,7 +91,17 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
         )
         require_some(aside, options.holdout, table)
     return Task(
-        book, decision, examples, columns, aside, holdout, sample, options, method, constraints
+        book,
+        decision,
+        examples,
+        columns,
+        aside,
+        holdout,
+        sample,
+        options,
+        method,
+        constraints,
+        points,
     )
 
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 from rulegen.learning.data.target import find_class
 from rulegen.learning.methods import AMOUNT_LEARNERS
 from rulegen.learning.options import ClassSteering, LearnOptions, Method, Steering
+from rulegen.learning.points.scale import Scale
 from rulegen.learning.writing.rules import without_learned, written_else
+from rulegen.learning.writing.scorecard import points_of
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Policy
 from rulegen.model.text import name_key
@@ -73,11 +75,11 @@ def existing_decision(book: RuleBook, column: str, relearn: bool) -> Decision | 
 
 
 def method_for(
-    column: str, is_amount: bool, existing: Decision | None, options: LearnOptions
+    column: str, is_amount: bool, book: RuleBook, existing: Decision | None, options: LearnOptions
 ) -> Method:
     """Give the method that was asked for, or else the one that suits the target and the file."""
     if not is_amount:
-        return options.method or "rules"
+        return _method_for_classes(column, book, options)
     shared = given(options, Steering)
     misfits = [mention(name) for name in given(options, ClassSteering) if name not in shared]
     if options.method not in (None, *AMOUNT_LEARNERS):
@@ -89,7 +91,17 @@ def method_for(
         )
     if options.method:
         return options.method
-    return "rules"
+    return "rules" if existing and existing.rules and not existing.collects else "points"
+
+
+def _method_for_classes(column: str, book: RuleBook, options: LearnOptions) -> Method:
+    is_scorecard = points_of(book, column) is not None
+    method = options.method or ("points" if is_scorecard and not options.rank else "rules")
+    for name in Scale._fields:
+        if method != "points" and getattr(options, name) is not None:
+            help = f"add {mention('method', 'points')}"
+            raise RulegenError(f"{mention(name)} sets the scale of a scorecard", help)
+    return method
 
 
 def amount_decision(name: str, existing: Decision | None, method: Method) -> Decision:

@@ -40,7 +40,7 @@ class AmountTeacher:
 def train_amount_teacher(
     dataset: Dataset, amounts: Numbers, random: np.random.Generator
 ) -> AmountTeacher:
-    """Train a teacher on a dataset's rows, with these amounts, which must vary, as their targets."""
+    """Train a teacher on a dataset's rows, whose targets are these amounts. They must vary."""
     least, span = float(amounts.min()), float(np.ptp(amounts))
     shares = (amounts - least) / span
     mean = np.average(shares, weights=dataset.weights)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rulegen.learning.data.conditions import merged
 from rulegen.learning.data.examples import (
+    UNLISTED,
     Categorical,
     Examples,
     OneOf,
@@ -35,9 +36,13 @@ from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, DAY_SECONDS, from_numb
 
 
 class Phrasing:
-    """Writes each condition in the shortest way that splits the examples as it does."""
+    """Writes each condition in the shortest way that splits the examples as it does.
 
-    def __init__(self, examples: Examples) -> None:
+    If it `leaves_no_gaps`, conditions that share out the examples also share out all other cases.
+    """
+
+    def __init__(self, examples: Examples, leaves_no_gaps: bool = False) -> None:
+        self._leaves_no_gaps = leaves_no_gaps
         self._attributes = examples.attributes
         self.one = cache(self._phrase)
         self._known_values = cache(self._sort_known_values)
@@ -49,10 +54,11 @@ class Phrasing:
         attribute = self._attributes[condition.attribute]
         if isinstance(condition, OneOf):
             assert isinstance(attribute, Categorical)
-            known = _membership(attribute, condition.codes)
+            known = _membership(attribute, condition.codes, self._leaves_no_gaps)
         else:
             known = self._comparisons(condition)
-        if not (condition.missing and self._has_blanks(condition.attribute)):
+        may_be_blank = self._leaves_no_gaps or self._has_blanks(condition.attribute)
+        if not (condition.missing and may_be_blank):
             return known
         if known == IsMissing(subject_of(attribute), negated=True):
             return all_of([])
@@ -67,8 +73,12 @@ class Phrasing:
         if name.type == BOOLEAN and stop - start < len(values):
             return name if values[start] else Not(name)
         if name.type.ordered:
-            return _stretch(name, values, start, stop)
-        if name.type.kind == "number" and _is_one_step(values, start, stop):
+            return _stretch(name, values, start, stop, self._leaves_no_gaps)
+        if (
+            name.type.kind == "number"
+            and not self._leaves_no_gaps
+            and _is_one_step(values, start, stop)
+        ):
             return Compare("=", name, Constant(float(values[stop] - 1), name.type))
         bounds = []
         if start > 0:
@@ -92,9 +102,12 @@ class Phrasing:
         return values[: np.searchsorted(values, inf)]
 
 
-def _stretch(name: Name | Call, ranks: Numbers, start: int, stop: int) -> Expression:
+def _stretch(
+    name: Name | Call, ranks: Numbers, start: int, stop: int, leaves_no_gaps: bool
+) -> Expression:
     """Test for the values of an `ordered` list in `ranks[start:stop]`, which are sorted."""
-    low, high = (Constant(name.type.values[int(ranks[at])], name.type) for at in (start, stop - 1))
+    first = ranks[start - 1] + 1 if leaves_no_gaps and start > 0 else ranks[start]
+    low, high = (Constant(name.type.values[int(r)], name.type) for r in (first, ranks[stop - 1]))
     is_one_of_two = len(name.type.values) == 2 and stop - start < len(ranks)
     if low == high and (is_one_of_two or (start > 0 and stop < len(ranks))):
         return Compare("=", name, low)
@@ -129,15 +142,17 @@ def _compare(subject: Name | Call, operator: str, threshold: Threshold) -> Compa
     return Compare(operator, subject, Constant(from_number(at, type), type))
 
 
-def _membership(attribute: Categorical, codes: frozenset[int]) -> Expression:
+def _membership(attribute: Categorical, codes: frozenset[int], is_exact: bool) -> Expression:
+    """Test for these codes. Unless it `is_exact`, unlisted values go whichever way is shorter."""
     name, levels = attribute.name, attribute.levels
+    has_unlisted, codes = UNLISTED in codes, codes - {UNLISTED}
     if not codes:
         return FALSE
     if len(codes) == len(levels):
         return IsMissing(name, negated=True)
     if name.type.kind == "boolean":
         return name if levels[min(codes)] else Not(name)
-    negated = len(levels) - len(codes) < len(codes)
+    negated = has_unlisted if is_exact else len(levels) - len(codes) < len(codes)
     named = set(range(len(levels))) - codes if negated else codes
     listed = sorted((levels[code] for code in named), key=_in_reading_order)
     options = tuple(Constant(level, name.type) for level in listed)

@@ -3,9 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts
+from rulegen.learning.data.examples import AmountRule, Examples, Learned, LearnedAmounts, subject_of
 from rulegen.learning.writing.phrasing import Phrasing
-from rulegen.model.expressions import TRUE, Constant
+from rulegen.model.expressions import (
+    TRUE,
+    Arithmetic,
+    Call,
+    Compare,
+    Constant,
+    Expression,
+    IsMissing,
+    number,
+)
 from rulegen.model.statements import LEARNED_LABEL, Decision, Rule
 from rulegen.model.types import BOOLEAN, NUMBER
 
@@ -36,7 +45,25 @@ def new_rules(learned: Learned, examples: Examples, decision: Decision) -> list[
 
 def amount_rules(learned: LearnedAmounts, examples: Examples) -> list[Rule]:
     phrasing = Phrasing(examples)
-    return [Rule(phrasing.all_of(r.conditions), Constant(r.amount, NUMBER)) for r in learned.rules]
+    return [amount_rule(rule, examples, phrasing) for rule in learned.rules]
+
+
+def amount_rule(rule: AmountRule, examples: Examples, phrasing: Phrasing) -> Rule:
+    """Write a rule that gives an amount, or a rate times its ramp."""
+    if rule.ramp is None:
+        return Rule(phrasing.all_of(rule.conditions), number(rule.amount))
+    low, high, pivot = rule.ramp
+    subject = subject_of(examples.attributes[rule.conditions[0].attribute])
+    condition: Expression = IsMissing(subject, negated=True)
+    if pivot in (low, high):
+        condition = Compare(">" if pivot == low else "<", subject, number(pivot))
+    units: Expression = subject
+    for function, end in (("max", low), ("min", high)):
+        if end != pivot:
+            units = Call(function, (units, number(end)), NUMBER)
+    if pivot:
+        units = Arithmetic((units, number(abs(pivot))), ("-" if pivot > 0 else "+",))
+    return Rule(condition, Arithmetic((number(rule.amount), units), ("*",)))
 
 
 def with_rules(decision: Decision, rules: Sequence[Rule], default: Constant) -> Decision:

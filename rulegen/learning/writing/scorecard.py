@@ -1,0 +1,50 @@
+"""Writes a scorecard as two decisions: a sum of points, and the bands of that sum."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rulegen.learning.data.examples import Examples, LearnedAmounts
+from rulegen.learning.writing.phrasing import Phrasing
+from rulegen.learning.writing.rules import label_of, outcome, written_else
+from rulegen.model.book import RuleBook
+from rulegen.model.expressions import Compare, Name, number
+from rulegen.model.statements import Comments, Decision, Input, Rule, reads
+
+
+def points_name(target: str) -> str:
+    """Name the sum of points on which a scorecard for this target rests."""
+    return f"{target}_points"
+
+
+def points_of(book: RuleBook, target: str) -> Decision | None:
+    """Find the sum of points, if the book decides the target by a scorecard."""
+    decision, points = book.definition(target), book.definition(points_name(target))
+    if not (isinstance(decision, Decision) and isinstance(points, Decision)):
+        return None
+    return points if points.collects and points.attribute in reads(decision) else None
+
+
+def band_rules(learned: LearnedAmounts, examples: Examples, book: RuleBook) -> list[Rule]:
+    """Write each attribute's bands after a blank line."""
+    phrasing, rules = Phrasing(examples, leaves_no_gaps=True), []
+    for index, bands in groupby(learned.rules, lambda band: band.conditions[0].attribute):
+        declared = book.definition(examples.attributes[index].name.name)
+        may_be_blank = not (isinstance(declared, Input) and declared.is_required)
+        for position, band in enumerate(bands):
+            (condition,) = band.conditions
+            written = phrasing.one(condition._replace(missing=condition.missing and may_be_blank))
+            comments = Comments(above=() if position else ("",))
+            rules.append(Rule(written, number(band.amount), comments=comments))
+    return rules
+
+
+def total_rules(bands: Sequence[tuple[float, str]], total: Name, decision: Decision) -> list[Rule]:
+    """Write a rule for each band, given its least total and its class, from the highest down.
+
+    The lowest band is left to `else`, unless that is already written with another class.
+    """
+    *upper, (_, lowest) = bands
+    rules = [Rule(Compare(">=", total, number(low)), outcome(decision, c)) for low, c in upper]
+    if upper and (last := written_else(decision)) and label_of(last) != lowest:
+        rules.append(Rule(Compare("<", total, number(upper[-1][0])), outcome(decision, lowest)))
+    return rules
