@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -37,18 +38,26 @@ class LearnedRules(Rules):
         holdout: Metrics | None,
         folds: CrossValidation | None,
         working: str,
+        importances: Mapping[str, float] | None = None,
     ) -> None:
         super().__init__(training.book)
         self.training, self.holdout, self.folds, self.working = training, holdout, folds, working
+        self._importances = importances
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return LearnedRules, (self.training, self.holdout, self.folds, self.working)
+        return LearnedRules, (
+            self.training,
+            self.holdout,
+            self.folds,
+            self.working,
+            self._importances,
+        )
 
     def summary(self) -> str:
         """Give the metrics as `rulegen learn` prints them."""
         from rulegen.render.learn import summary
 
-        return summary(self.training, self.holdout, self.folds)
+        return summary(self.training, self.holdout, self.folds, self._importances)
 
 
 @function_taking(LearnOptions)
@@ -63,7 +72,7 @@ def learn(options: LearnOptions) -> LearnedRules:
     task, final, holdout, folds = learn(_start(options), options)
     log(learning_notes(task, final))
     working = "\n".join(map(visible, final.learned.explanation if options.explain else ()))
-    return _finish(LearnedRules(final.metrics, holdout, folds, working), options)
+    return _finish(LearnedRules(final.metrics, holdout, folds, working, final.importances), options)
 
 
 @function_taking(PcaOptions)

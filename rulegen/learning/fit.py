@@ -1,5 +1,6 @@
 """Learns a task's rules from some of its rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -50,6 +51,11 @@ class Fit(NamedTuple):
     examples: Examples
     learned: Learned | LearnedAmounts
     copies: int  # the rows that were merged into others
+
+    @property
+    def importances(self) -> Mapping[str, float] | None:
+        """Give each attribute's share in rules that add up, which their counts cannot show."""
+        return self.learned.importances if isinstance(self.learned, LearnedAmounts) else None
 
 
 def fit(task: Task, rows: Indices) -> Fit:

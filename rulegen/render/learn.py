@@ -1,6 +1,6 @@
 """Puts how well learned rules do into text and notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from rulegen.learning.data.examples import Learned
@@ -8,8 +8,10 @@ from rulegen.learning.fit import Fit
 from rulegen.learning.folds import CrossValidation
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import label_of, written_else
+from rulegen.learning.writing.scorecard import points_of
 from rulegen.metrics.counting.counts import ratio
 from rulegen.metrics.decision import Metrics
+from rulegen.model.statements import reads
 from rulegen.model.types import NUMBER
 from rulegen.render.wording import leak_notes, spell_outcome
 from rulegen.support.formatting import (
@@ -29,8 +31,12 @@ _MOST_ATTRIBUTES = 15
 _MANY_COPIES = 0.2  # as a share of the rows
 
 
-def summary(training: Metrics, holdout: Metrics | None, folds: CrossValidation | None) -> str:
-    size = f"{counted(training.rules, 'rule')} with {counted(training.conditions, 'condition')}."
+def summary(
+    training: Metrics,
+    holdout: Metrics | None,
+    folds: CrossValidation | None,
+    importances: Mapping[str, float] | None,
+) -> str:
     if is_amount := training.decision.type == NUMBER:
         header, line = ["", "rows", "R²", "mean absolute error", "guessing the mean"], _errors
     else:
@@ -51,7 +57,19 @@ def summary(training: Metrics, holdout: Metrics | None, folds: CrossValidation |
         either = f"{mention('folds', 5)} or {mention('holdout', 0.2)}"
         accuracies += f"\nFor {'errors' if is_amount else 'accuracy'} on unseen rows, add {either}."
     rates = _rates(training, pairs)
-    return "\n\n".join(filter(None, [size, rates, accuracies, _attributes(training, folds)]))
+    if importances is None:
+        importances = {each.attribute: each.share for each in training.importance}
+    attributes = _attributes(importances, folds)
+    return "\n\n".join(filter(None, [_size(training), rates, accuracies, attributes]))
+
+
+def _size(training: Metrics) -> str:
+    if points := points_of(training.book, training.decision.name):
+        bands = counted(sum(not rule.is_always for rule in points.rules), "band")
+        attributes = counted(len(reads(points)), "attribute")
+        total = counted(len(training.decision.rules), "band")
+        return f"{bands} with points, on {attributes}, and {total} of their total."
+    return f"{counted(training.rules, 'rule')} with {counted(training.conditions, 'condition')}."
 
 
 def _rates(training: Metrics, samples: Sequence[tuple[str, Metrics | CrossValidation]]) -> str:
@@ -84,8 +102,7 @@ def _errors(title: str, metrics: Metrics | CrossValidation) -> tuple[str, ...]:
     return title, amount(metrics.rows), decimal(metrics.r2, 3), *map(quantity, errors)
 
 
-def _attributes(training: Metrics, folds: CrossValidation | None) -> str:
-    shares = {each.attribute: each.share for each in training.importance}
+def _attributes(shares: Mapping[str, float], folds: CrossValidation | None) -> str:
     came_back = folds.came_back if folds else {}
     names = list({**shares, **came_back})
     header = ["attribute", "importance"]
@@ -103,7 +120,7 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
     metrics, examples, learned, copies = final
     name, options, classes = task.decision.name, task.options, len(task.examples.classes)
     kept = [rule for rule in task.decision.rules if rule.condition is not None]
-    if kept and examples.attributes and not learned.rules:
+    if kept and examples.attributes and not learned.rules and not task.points:
         again = f"; {mention('relearn', True)} replaces the learned ones" * any(
             rule.is_learned for rule in kept
         )
@@ -127,12 +144,27 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
         )
     elif isinstance(learned, Learned):
         yield from _class_notes(task, final, learned)
+    elif task.points and learned.rules:
+        yield from _scorecard_notes(task, final)
     if copies > _MANY_COPIES * metrics.rows:
         yield Note(
             "copied rows",
             f"{counted(copies, 'row')} only repeat others, so they add weight but no evidence",
         )
     yield from leak_notes(metrics)
+
+
+def _scorecard_notes(task: Task, final: Fit) -> Iterator[Note]:
+    """Say if no band of the total gives some class."""
+    given = set(map(label_of, final.metrics.decision.rules))
+    for label in set(final.examples.classes) - given:
+        remedies = [mention("balance", True)] * (not task.options.balance)
+        yield Note(
+            "class without a rule",
+            f"no band of the total gives `{label}`, which is the rarer class in each, though the "
+            f"points still rank the cases; to give it, edit the bands or try "
+            f"{' or '.join([*remedies, mention('cost', {label: 5})])}",
+        )
 
 
 def _class_notes(task: Task, final: Fit, learned: Learned) -> Iterator[Note]:

@@ -157,7 +157,8 @@ class BinnedAttribute:
         if self.has_blanks:
             with_blanks = bins if bins[MISSING] else ~bins
             return ~with_blanks if with_blanks[1:].any() else with_blanks
-        return self._known & (~bins if 2 * self.weights @ bins > self.weights.sum() else bins)
+        is_larger = 2 * self.weights @ bins > self.weights.sum()
+        return np.asarray(self._known & (~bins if is_larger else bins))
 
 
 def term_values(term: Term, attributes: list[BinnedAttribute]) -> Numbers:
