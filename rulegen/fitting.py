@@ -30,6 +30,7 @@ class LearnedRules(Rules):
     """Rules with their metrics. Those of `training` flatter, since the rules fit those rows.
 
     `holdout` and `folds` are on unseen rows. They and `working` are there when asked for.
+    `by_group` has the training metrics again for each protected column, with its `groups`.
     """
 
     def __init__(
@@ -39,25 +40,23 @@ class LearnedRules(Rules):
         folds: CrossValidation | None,
         working: str,
         importances: Mapping[str, float] | None = None,
+        by_group: tuple[Metrics, ...] = (),
+        has_budget: bool = False,
     ) -> None:
         super().__init__(training.book)
         self.training, self.holdout, self.folds, self.working = training, holdout, folds, working
-        self._importances = importances
+        self._importances, self.by_group, self._has_budget = importances, by_group, has_budget
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return LearnedRules, (
-            self.training,
-            self.holdout,
-            self.folds,
-            self.working,
-            self._importances,
-        )
+        figures = self.training, self.holdout, self.folds, self.working
+        return LearnedRules, (*figures, self._importances, self.by_group, self._has_budget)
 
     def summary(self) -> str:
         """Give the metrics as `rulegen learn` prints them."""
         from rulegen.render.learn import summary
 
-        return summary(self.training, self.holdout, self.folds, self._importances)
+        figures = self.training, self.holdout, self.folds
+        return summary(*figures, self._importances, self.by_group, self._has_budget)
 
 
 @function_taking(LearnOptions)
@@ -69,10 +68,11 @@ def learn(options: LearnOptions) -> LearnedRules:
     from rulegen.learning.learn import learn
     from rulegen.render.learn import learning_notes
 
-    task, final, holdout, folds = learn(_start(options), options)
+    task, final, holdout, folds, by_group = learn(_start(options), options)
     log(learning_notes(task, final))
     working = "\n".join(map(visible, final.learned.explanation if options.explain else ()))
-    return _finish(LearnedRules(final.metrics, holdout, folds, working, final.importances), options)
+    more = final.importances, by_group, task.budget is not None
+    return _finish(LearnedRules(final.metrics, holdout, folds, working, *more), options)
 
 
 @function_taking(PcaOptions)

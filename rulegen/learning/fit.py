@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulegen.learning.data.constraints import Budget
 from rulegen.learning.data.encoding import subset
 from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts
 from rulegen.learning.data.sampling import as_evidence
@@ -18,6 +19,7 @@ from rulegen.learning.run import (
     learn_before_else,
     run_amount_learner,
     run_learner,
+    run_within_budget,
     segments_before_else,
     settings_of,
 )
@@ -72,11 +74,15 @@ def _fit_classes(task: Task, rows: Indices, examples: Examples) -> Fit:
     costs = costs_of(examples, task.options, listed(*task.examples.classes))
     left = _undecided(task, rows, replace(examples, costs=costs))
     examples = commonest_first(left if task.method in _FIT_EVERY_ROW else as_evidence(left))
-    if last := written_else(task.decision):
+    if task.budget:
+        budget = _budget_left(task, rows, task.budget, examples)
+        learned = run_within_budget(examples, settings_of(task)._replace(budget=budget))
+    elif last := written_else(task.decision):
         learned = learn_before_else(examples, task.method, settings_of(task), label_of(last))
     else:
         learned = run_learner(examples, task.method, settings_of(task))
-    default = outcome(task.decision, examples.classes[learned.default])
+    label = task.budget.negative if task.budget else examples.classes[learned.default]
+    default = outcome(task.decision, label)
     metrics = _counted(task, rows, new_rules(learned, examples, task.decision), default)
     return Fit(metrics, examples, learned, len(left.labels) - len(examples.labels))
 
@@ -134,6 +140,16 @@ def _undecided(task: Task, rows: Indices, examples: Examples) -> Examples:
         return examples
     left = np.flatnonzero(task.evaluate(task.book, rows).fired(task.decision.name) >= kept)
     return subset(examples, left) if len(left) else replace(examples, attributes=())
+
+
+def _budget_left(task: Task, rows: Indices, budget: Budget, left: Examples) -> Budget:
+    """Give the budget as a share of the examples that are left, less what the file's rules flag."""
+    if budget.share == 1 or not any(rule.condition for rule in task.decision.rules):
+        return budget
+    own = task.metrics(task.book, rows)
+    spent = (own.flags and own.flags.share) or 0
+    share = (budget.share - spent) * own.cases / left.weights.sum()
+    return budget._replace(share=min(float(np.float32(share)), 1.0))
 
 
 def _remainder(task: Task, rows: Indices, examples: Examples) -> Examples:

@@ -24,6 +24,7 @@ from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.counting.errors import sum_errors
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.accuracy import Accuracy, accuracy_of
+from rulegen.metrics.figures.flags import Flags, flags_of
 from rulegen.metrics.figures.regression import Regression, regression_of
 from rulegen.model.columns import Indices
 from rulegen.model.statements import reads
@@ -58,6 +59,11 @@ class CrossValidation:
         """Give the mean over the folds that hold both classes."""
         areas = [fold.ranking.auc for fold in self.folds if fold.ranking]
         return fmean(areas) if areas else None
+
+    @property
+    def flags(self) -> Flags | None:
+        """Describe the cases that get the first of two classes, over all the rows together."""
+        return flags_of([fold.breakdown for fold in self.folds])
 
     @property
     def r2(self) -> float | None:

@@ -20,9 +20,10 @@ from rulegen.model.edit import insert
 from rulegen.model.record import never_saw
 from rulegen.model.statements import Decision, Fitted, Holdout
 from rulegen.support.formatting import counted, visible
+from rulegen.support.options import flag_of
 from rulegen.tables.load import read
 
-_OWN_HEADER = re.compile(r"# Learned from .* \([0-9,]+ rows?\) with \w+( --rank)?\.")
+_OWN_HEADER = re.compile(r"# Learned from .* \([0-9,]+ rows?\) with \w+( --[^\n]+)?\.")
 
 
 class Learning(NamedTuple):
@@ -32,6 +33,7 @@ class Learning(NamedTuple):
     final: Fit
     holdout: Metrics | None
     folds: CrossValidation | None
+    by_group: tuple[Metrics, ...]  # of the training rows, for each protected column
 
 
 def learn(start: RuleBook, options: LearnOptions) -> Learning:
@@ -54,10 +56,12 @@ def learn(start: RuleBook, options: LearnOptions) -> Learning:
     book = replace(book, header=_header(task, start, len(rows)))
     book = with_tests(book, decision, task.constraints)
     final = final._replace(metrics=replace(final.metrics, book=book, decision=decision))
+    by_group = tuple(task.metrics(book, rows, column) for column in task.protected)
     if holdout is None:
-        return Learning(task, final, None, folds)
+        return Learning(task, final, None, folds, by_group)
     sample = task.sample._replace(holdout=options.holdout, is_held_out=not holdout.is_seen)
-    return Learning(task, final, replace(task.metrics(book, aside), sample=sample), folds)
+    held_out = replace(task.metrics(book, aside), sample=sample)
+    return Learning(task, final, held_out, folds, by_group)
 
 
 def _versions(
@@ -94,6 +98,9 @@ def _header(task: Task, start: RuleBook, rows: int) -> tuple[str, ...]:
     """Say where the rules came from. A file keeps its header, unless that is now untrue."""
     is_ranked = task.options.rank and len(task.examples.classes) == 2
     method = task.method + " --rank" * is_ranked
+    for keyword in ("flag_at_most", "min_precision", "amount"):
+        if (value := getattr(task.options, keyword)) is not None:
+            method += f" {flag_of(keyword)} {visible(str(value))}"
     line = f"# Learned from {visible(task.source)} ({counted(rows, 'row')}) with {method}."
     if not start.statements and not start.header:
         return (line,)

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Annotated, Any, Literal, get_args
 
 from rulegen.support.errors import RulegenError
-from rulegen.support.options import Flag, mention, options
+from rulegen.support.options import Flag, Share, mention, options, share_of
 from rulegen.tables.options import WEIGHT, FitOptions, Names, new_names
 
 Method = Literal["rules", "points", "tree", "id3", "prism"]
@@ -25,6 +25,10 @@ def _constraint(help: str, metavar: str = "COL", type: Any = list[str]) -> Flag:
 
 def _scale(help: str) -> Flag:
     return Flag(help, "N", panel="Scorecards")
+
+
+def _budget(help: str, metavar: str = "SHARE") -> Flag:
+    return Flag(help, metavar, str, panel="Budgets")
 
 
 def _costs(typed: list[str]) -> dict[str, float]:
@@ -69,6 +73,9 @@ class Steering:
     min_cases: Annotated[int | None, _constraint("Put N or more cases in a rule.", "N", int)] = None
     columns: Annotated[Names, _constraint("Test only these.", "A,B")] = ()
     protected: Annotated[Names, _constraint("Never test this, and give figures by it.")] = ()
+    flag_at_most: Annotated[Share | None, _budget("Catch the most within this share.")] = None
+    min_precision: Annotated[Share | None, _budget("Flag only by rules this precise.")] = None
+    amount: Annotated[str | None, _budget("Catch the most of this amount.", "COL")] = None
 
 
 @options
@@ -119,6 +126,7 @@ class LearnOptions(ClassSteering, FitOptions):
                 raise RulegenError(
                     f"{mention(name)} is a whole number of at least {least}, not `{value}`"
                 )
+        self._check_budget()
         for label, cost in (self.cost or {}).items():
             if not 0 < cost < inf:
                 raise RulegenError(f"the cost of `{label}` must be above 0, not `{cost:g}`")
@@ -130,6 +138,35 @@ class LearnOptions(ClassSteering, FitOptions):
                 f"the target is a column's name, not a `{type(self.target).__name__}`",
                 help="put its values in the table, and give the name of their column",
             )
+
+    def _check_budget(self) -> None:
+        if keyword := self.budget_keyword:
+            misfits = [mention(name) for name in ("rank", "balance", "cost") if getattr(self, name)]
+            misfits += [mention("method", self.method)] * (self.method not in (None, "rules"))
+            if misfits:
+                message = f"{mention(keyword)} does not go with {misfits[0]}"
+                raise RulegenError(message, f"leave out {misfits[0]}")
+            if self.limits == (1, 0):
+                message = f"{mention(keyword, self.flag_at_most)} would allow every case"
+                raise RulegenError(message, "write one in a hundred as 0.01 or as 1%")
+        elif self.amount is not None:
+            either = f"{mention('flag_at_most')} or {mention('min_precision')}"
+            raise RulegenError(f"{mention('amount')} needs {either}")
+
+    @property
+    def budget_keyword(self) -> str | None:
+        """Name an option that asks for rules that all flag, if one does."""
+        keywords = ("flag_at_most", "min_precision")
+        return next((name for name in keywords if getattr(self, name) is not None), None)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """Give the most that may be flagged and the least precision, both as shares."""
+        most, least = self.flag_at_most, self.min_precision
+        return (
+            1.0 if most is None else share_of(most, "flag_at_most"),
+            0.0 if least is None else share_of(least, "min_precision"),
+        )
 
     @property
     def orders(self) -> dict[str, list[str]]:

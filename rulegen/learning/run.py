@@ -18,8 +18,11 @@ from rulegen.learning.data.means import SEGMENTS, rounded_means, segments_of
 from rulegen.learning.methods import AMOUNT_LEARNERS, LEARNERS
 from rulegen.learning.options import Method
 from rulegen.learning.repair import repaired
+from rulegen.learning.rule_list.budget.learner import learn_flagging_rules
 from rulegen.learning.task import Task
 from rulegen.model.expressions import Constant, Expression
+from rulegen.support.notes import Note
+from rulegen.support.options import mention
 
 
 def settings_of(task: Task) -> LearnerSettings:
@@ -40,6 +43,17 @@ def run_learner(examples: Examples, method: Method, settings: LearnerSettings) -
     if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
         return Learned((), int(majority(examples.class_totals)))
     return repaired(LEARNERS[method](examples, settings), examples, settings.constraints)
+
+
+def run_within_budget(examples: Examples, settings: LearnerSettings) -> Learned:
+    """Learn rules that all flag, if there is anything to learn and some budget to spend."""
+    assert settings.budget is not None
+    if settings.budget.share <= 0:
+        message = f"no rule was added: the file's own rules use up {mention('flag_at_most')}"
+        return Learned((), 0, notes=(Note("budget spent", message),))
+    if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
+        return Learned((), 0)
+    return learn_flagging_rules(examples, settings)
 
 
 def run_amount_learner(

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rulegen.learning.data.constraints import Constraints
+from rulegen.learning.data.constraints import Budget, Constraints
 from rulegen.learning.data.examples import Examples
 from rulegen.learning.options import LearnOptions, Method
+from rulegen.learning.protected import ProtectedColumn
 from rulegen.metrics.counting.memory import count
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.sample import Sample
@@ -33,6 +34,8 @@ class Task:
     options: LearnOptions
     method: Method  # the one in the options, or the default for this target
     constraints: Constraints
+    budget: Budget | None
+    protected: tuple[ProtectedColumn, ...]
     points: Decision | None = None  # for a scorecard, the sum that `decision` is to read
 
     @property
@@ -55,7 +58,8 @@ class Task:
         """Give the amounts that a book decides for some of the rows."""
         return np.asarray(self.evaluate(book, rows).outcomes(self.decision.name))
 
-    def metrics(self, book: RuleBook, rows: Indices) -> Metrics:
+    def metrics(self, book: RuleBook, rows: Indices, by: ProtectedColumn | None = None) -> Metrics:
+        """Measure a book on some of the rows, and perhaps in each group of a column."""
         decision, examples = self.decision_in(book), self.examples
         labels: Column | None = Texts(examples.labels[rows], examples.classes)
         if examples.amounts is not None:
@@ -64,8 +68,15 @@ class Task:
             labels = None
         elif decision.type == BOOLEAN:
             labels = np.array([c == "true" for c in examples.classes], float)[examples.labels[rows]]
-        counts = count(self.evaluate(book, rows), decision, labels, examples.weights[rows])
-        return Metrics(book, decision, counts, self.sample)
+        more: dict[str, Column] = {} if by is None else {"by": by.groups[rows]}
+        if examples.stakes is not None:
+            more["amount"] = examples.stakes[rows]
+        evaluation, weights = self.evaluate(book, rows), examples.weights[rows]
+        counts = count(
+            evaluation, decision, labels, weights, more, by.group_type if by else BOOLEAN
+        )
+        sample = self.sample._replace(by=str(by.attribute.name)) if by else self.sample
+        return Metrics(book, decision, counts, sample)
 
     def decision_in(self, book: RuleBook) -> Decision:
         return next(each for each in book.decisions if each.name == self.decision.name)

@@ -15,6 +15,7 @@ from rulegen.metrics.figures.by_rule import (
     rule_figures,
 )
 from rulegen.metrics.figures.drift import Drift, drift_between, shares_counted, shares_in_evidence
+from rulegen.metrics.figures.flags import Flags, flags_of
 from rulegen.metrics.figures.groups import GroupComparison, compare_groups, favourable_of
 from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
@@ -236,6 +237,11 @@ class Metrics:
     @property
     def impact_ratio(self) -> float | None:
         return self.groups.impact_ratio if self.groups else None
+
+    @property
+    def flags(self) -> Flags | None:
+        """Describe the cases that get the first of two classes."""
+        return flags_of([self.breakdown])
 
     @cached_property
     def importance(self) -> tuple[Importance, ...]:

@@ -6,6 +6,7 @@ from statistics import fmean
 from rulegen.learning.data.examples import Learned
 from rulegen.learning.fit import Fit
 from rulegen.learning.folds import CrossValidation
+from rulegen.learning.protected import proxies
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import label_of, written_else
 from rulegen.learning.writing.scorecard import points_of
@@ -13,6 +14,7 @@ from rulegen.metrics.counting.counts import ratio
 from rulegen.metrics.decision import Metrics
 from rulegen.model.statements import reads
 from rulegen.model.types import NUMBER
+from rulegen.render.measure.groups import group_tables
 from rulegen.render.wording import leak_notes, spell_outcome
 from rulegen.support.formatting import (
     UNKNOWN,
@@ -36,9 +38,14 @@ def summary(
     holdout: Metrics | None,
     folds: CrossValidation | None,
     importances: Mapping[str, float] | None,
+    by_group: Sequence[Metrics],
+    has_budget: bool,
 ) -> str:
     if is_amount := training.decision.type == NUMBER:
         header, line = ["", "rows", "R²", "mean absolute error", "guessing the mean"], _errors
+    elif has_budget:
+        header = ["", "rows", "flagged", "recall", "precision", "overall rate", "amount caught"]
+        header, line = header[: -1 if training.sample.amount is None else None], _flags
     else:
         header = ["", "rows", "accuracy", "majority baseline", "balanced accuracy", "AUC"]
         header, line = header[: -1 if training.ranking is None else None], _accuracy
@@ -55,12 +62,14 @@ def summary(
         accuracies += "\nWhat was already in the file may have been fitted to those rows."
     if not holdout and not folds:
         either = f"{mention('folds', 5)} or {mention('holdout', 0.2)}"
-        accuracies += f"\nFor {'errors' if is_amount else 'accuracy'} on unseen rows, add {either}."
-    rates = _rates(training, pairs)
+        figures = "errors" if is_amount else "figures" if has_budget else "accuracy"
+        accuracies += f"\nFor {figures} on unseen rows, add {either}."
+    rates = "" if has_budget else _rates(training, pairs)
     if importances is None:
         importances = {each.attribute: each.share for each in training.importance}
     attributes = _attributes(importances, folds)
-    return "\n\n".join(filter(None, [_size(training), rates, accuracies, attributes]))
+    parts = [_size(training), rates, accuracies, attributes, *map(_groups, by_group)]
+    return "\n\n".join(filter(None, parts))
 
 
 def _size(training: Metrics) -> str:
@@ -70,6 +79,16 @@ def _size(training: Metrics) -> str:
         total = counted(len(training.decision.rules), "band")
         return f"{bands} with points, on {attributes}, and {total} of their total."
     return f"{counted(training.rules, 'rule')} with {counted(training.conditions, 'condition')}."
+
+
+def _groups(metrics: Metrics) -> str:
+    """Show the figures of each group of a protected column."""
+    heading = f"The training rows by `{metrics.sample.by}`, which is protected:"
+    return "\n".join([heading, next(group_tables(metrics))])
+
+
+def _flags(title: str, metrics: Metrics | CrossValidation) -> tuple[str, ...]:
+    return title, amount(metrics.rows), *map(percent, metrics.flags or ())
 
 
 def _rates(training: Metrics, samples: Sequence[tuple[str, Metrics | CrossValidation]]) -> str:
@@ -120,7 +139,8 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
     metrics, examples, learned, copies = final
     name, options, classes = task.decision.name, task.options, len(task.examples.classes)
     kept = [rule for rule in task.decision.rules if rule.condition is not None]
-    if kept and examples.attributes and not learned.rules and not task.points:
+    has_own_reason = task.points or (task.budget and learned.notes)
+    if kept and examples.attributes and not learned.rules and not has_own_reason:
         again = f"; {mention('relearn', True)} replaces the learned ones" * any(
             rule.is_learned for rule in kept
         )
@@ -142,7 +162,7 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
         yield Note(
             "no rules", "the rules that are there decide every row, so there is nothing to add"
         )
-    elif isinstance(learned, Learned):
+    elif isinstance(learned, Learned) and not task.budget:
         yield from _class_notes(task, final, learned)
     elif task.points and learned.rules:
         yield from _scorecard_notes(task, final)
@@ -152,6 +172,25 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
             f"{counted(copies, 'row')} only repeat others, so they add weight but no evidence",
         )
     yield from leak_notes(metrics)
+    yield from _proxy_notes(task, metrics)
+
+
+def _proxy_notes(task: Task, metrics: Metrics) -> Iterator[Note]:
+    """Name what lets a protected column in: a rule of the file's own, or a stand-in."""
+    needed = metrics.book.needed_for([metrics.decision.name])
+    read = {str(name) for statement in needed for name in reads(statement)}
+    tested = [each for each in task.examples.attributes if str(each.name) in read]
+    for column in task.protected:
+        if (name := str(column.attribute.name)) in read:
+            message = f"`{name}` is protected, but rules that were already in the file read it"
+            yield Note("protected column read", message)
+        for proxy in proxies(column.attribute, tested):
+            yield Note(
+                "proxy",
+                f"`{proxy.attribute}`, which the rules test, stands in for the protected `{name}` "
+                f"(correlation {decimal(proxy.correlation)}); "
+                f"{mention('ignore', proxy.attribute)} leaves it out",
+            )
 
 
 def _scorecard_notes(task: Task, final: Fit) -> Iterator[Note]:

@@ -19,6 +19,7 @@ from rulegen.learning.data.thresholds import roundest_between
 from rulegen.model.columns import Indices, Mask, Numbers
 
 MISSING = 0
+TAIL_PARTS = (1, 0.8, 0.5, 0.25)
 Codes = NDArray[np.unsignedinteger[Any]]
 
 
@@ -70,11 +71,13 @@ def bin_attributes(
     most: int = 64,
     focus: Mask | None = None,
     labels: Indices | None = None,
+    tail: float = 1.0,
 ) -> Bins:
     """Give each ordered attribute up to `most` bins of values. Row order does not matter.
 
     A few more edges go around the `focus` rows, such as a rare class, which one bin could swallow.
     If the `labels` have too many classes for so few bins, edges are added where the class changes.
+    Others go near both ends, to cut off a `tail` of that share of the rows, or a part of it.
     """
     edges: list[Numbers | None] = []
     columns: list[Codes] = []
@@ -88,6 +91,8 @@ def bin_attributes(
                 cuts = _with_edges_around(cuts, attribute.values, focus)
             if labels is not None and labels.max() >= most // 4:
                 cuts = _with_edges_after(cuts, *class_boundaries(attribute.values, labels))
+            if tail < 0.5 and len(cuts) >= most // 2:
+                cuts = _with_tail_edges(cuts, attribute.values, tail)
             size, bins = len(cuts) + 2, _bins_of(attribute.values, cuts)
         edges.append(cuts)
         sizes.append(size)
@@ -128,6 +133,15 @@ def _with_edges_around(edges: Numbers, values: Numbers, focus: Mask) -> Numbers:
     below = np.searchsorted(distinct, wanted[np.linspace(0, len(wanted) - 1, 9).astype(int)])
     below[:4] -= 1  # cut under the lower ones, and over the upper ones
     return _with_edges_after(edges, distinct, below)
+
+
+def _with_tail_edges(edges: Numbers, values: Numbers, tail: float) -> Numbers:
+    known = np.sort(values[~np.isnan(values)])
+    most = (len(values) * tail * np.array(TAIL_PARTS)).astype(int)
+    most = most[(most > 0) & (most < len(known))]
+    least = np.ceil(0.95 * most).astype(int)  # This leeway makes the edges rounder.
+    low, high = known[np.append(least - 1, -most - 1)], known[np.append(most, -least)]
+    return np.union1d(edges, roundest_between(low[low < high], high[low < high]))
 
 
 def _with_edges_after(edges: Numbers, distinct: Numbers, below: Indices) -> Numbers:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from rulegen.model.expressions import Name
 
@@ -26,6 +27,15 @@ class Constraints:
         """Give each class a number that is greater for a higher outcome."""
         order = self.rising_classes or classes
         return [order.index(label) for label in classes]
+
+
+class Budget(NamedTuple):
+    """Limits rules that all flag the class `positive`, and leave the rest to `negative`."""
+
+    positive: str
+    negative: str
+    share: float = 1.0  # the most of the weight that they may flag together
+    precision: float = 0.0  # the least that each may have
 
 
 def wrong_way(slopes: Sequence[Collection[int]], heights: Sequence[float]) -> list[int]:

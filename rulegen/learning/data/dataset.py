@@ -64,10 +64,10 @@ def prepare_dataset(examples: Examples, order: Indices) -> Dataset:
     return dataset_of(draw_sample(examples, order, 3 * core_size(examples)))
 
 
-def dataset_of(sample: Examples) -> Dataset:
+def dataset_of(sample: Examples, tail: float = 1.0) -> Dataset:
     """Bin a sample's attributes, and give each of its rows the probability 1 for its class."""
     labels, classes = sample.labels, np.arange(len(sample.classes))
     shares = np.bincount(labels, sample.weights) / sample.weights.sum()
     attributes = [merged_if_noise(attribute, labels) for attribute in sample.attributes]
-    bins = bin_attributes(attributes, focus=shares[labels] < RARE_SHARE, labels=labels)
+    bins = bin_attributes(attributes, focus=shares[labels] < RARE_SHARE, labels=labels, tail=tail)
     return Dataset(bins, (labels == classes[:, None]).astype(float), sample.weights)

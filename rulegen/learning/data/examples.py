@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.data.constraints import Constraints
+from rulegen.learning.data.constraints import Budget, Constraints
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.expressions import Call, Name
 from rulegen.support.notes import Note
@@ -73,6 +73,7 @@ class Examples:
     amounts: Numbers | None = None
     floor: float = float("-inf")
     offsets: Numbers | None = None  # the points that a scorecard's kept rules give each row
+    stakes: Numbers | None = None  # by row: the amount that flagging one case of it may catch
 
     @property
     def targets(self) -> Numbers | Indices:
@@ -88,6 +89,7 @@ class Examples:
             weights=self.weights[rows],
             amounts=None if self.amounts is None else self.amounts[rows],
             offsets=None if self.offsets is None else self.offsets[rows],
+            stakes=None if self.stakes is None else self.stakes[rows],
         )
 
     @cached_property
@@ -109,6 +111,7 @@ class LearnerSettings(NamedTuple):
     rank: bool = False
     balance: bool = False
     constraints: Constraints = Constraints()
+    budget: Budget | None = None
 
 
 class Range(NamedTuple):

@@ -24,7 +24,9 @@ _STEADY_CLASS = 0.02  # Near-copies are merged only up to this `class_mixing`.
 
 def shuffled(examples: Examples) -> Indices:
     """Put the rows in a random order that is the same however the table was sorted."""
-    columns = (*_columns(examples), examples.targets, _relative(examples.weights))
+    columns = [*_columns(examples), examples.targets, _relative(examples.weights)]
+    if examples.stakes is not None:
+        columns.append(_relative(np.abs(examples.stakes) + np.finfo(float).tiny))
     return np.random.default_rng(0).permutation(row_keys(columns, len(examples.labels)).argsort())
 
 
@@ -65,7 +67,10 @@ def as_evidence(examples: Examples) -> Examples:
         return replace(examples, is_tally=_is_tally(examples))
     _, first, case_of = np.unique(cases, return_index=True, return_inverse=True)
     weights = np.bincount(case_of, examples.weights[order]).astype(float)
-    return replace(subset(examples, order[first]), weights=weights)
+    stakes = examples.stakes
+    if stakes is not None:
+        stakes = np.bincount(case_of, (examples.weights * stakes)[order]) / weights
+    return replace(subset(examples, order[first]), weights=weights, stakes=stakes)
 
 
 def stratified_folds(labels: Indices, folds: int) -> Indices:

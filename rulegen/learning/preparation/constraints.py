@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from rulegen.language.parser import parse
-from rulegen.language.printer import print_book
+from rulegen.language.printer import print_book, print_expression
 from rulegen.learning.data.constraints import Constraints
 from rulegen.learning.data.encoding import ranks_of, with_hour
 from rulegen.learning.data.examples import Attribute, Categorical, Ordered
 from rulegen.learning.options import LearnOptions
+from rulegen.learning.protected import ProtectedColumn, protected_column
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Texts
 from rulegen.model.edit import insert
@@ -22,6 +23,7 @@ from rulegen.support.options import mention
 from rulegen.tables.names import find, split
 from rulegen.tables.table import Table
 from rulegen.tables.values.orders import calendar_order
+from rulegen.tables.where import RowExpression
 
 _DIRECTIONS = {"rising": 1, "falling": -1}
 
@@ -70,7 +72,8 @@ def with_orders(book: RuleBook, table: Table, options: LearnOptions, target: str
             type = declared.type if declared else table.infer(name.name)
             if sorted(map(_truth, type.values)) == [-1, 1] and not type.ordered:
                 orders[name.name] = listed(*sorted(type.values, key=_truth), ordered=True)
-    if directed and not book.definition(target) and target not in orders:
+    is_free = target not in (*orders, *map(table.find, split(options.categorical, table)))
+    if directed and is_free and not book.definition(target):
         type = table.in_order(target, table.infer(target))
         orders |= {target: type} if type.ordered else {}
     if not orders:
@@ -100,6 +103,17 @@ def constraints_of(
         values = ("true", "false") if type == BOOLEAN else type.values
         classes = values if type.ordered else values[::-1]
     return Constraints(directions, classes, options.min_cases or 0)
+
+
+def read_protected(
+    table: Table, book: RuleBook, options: LearnOptions
+) -> tuple[ProtectedColumn, ...]:
+    """Read each protected column or derived attribute, to break the figures down by it."""
+    found = []
+    for name in dict.fromkeys(named_by("protected", table, book, options)):
+        cells = RowExpression(print_expression(name), table, book, "protected", None)
+        found.append(protected_column(replace(name, type=cells.type), cells.values(table)))
+    return tuple(found)
 
 
 def offered(

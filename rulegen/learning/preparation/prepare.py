@@ -14,7 +14,8 @@ from rulegen.learning.data.target import (
 )
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.preparation.attributes import gather_attributes, typed_columns
-from rulegen.learning.preparation.constraints import untested, with_orders
+from rulegen.learning.preparation.budget import budget_of, read_stakes
+from rulegen.learning.preparation.constraints import read_protected, untested, with_orders
 from rulegen.learning.preparation.holdout import set_aside
 from rulegen.learning.preparation.scorecard import points_decision
 from rulegen.learning.preparation.target import (
@@ -67,6 +68,11 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
     else:
         decision = amount_decision(column, existing, method)
 
+    budget, stakes = budget_of(decision, options), None
+    if budget and options.amount is not None:
+        stakes, leak = read_stakes(table, book, options.amount, target, budget.positive)
+        ignored |= {name_key(leak)} if leak else set()
+
     others = [n for n in table.names if n not in (column, weight) and name_key(n) not in ignored]
     _require_names([*others, column], table)
     if not options.columns:
@@ -76,14 +82,22 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
     )
     costs = np.ones(len(target.classes))
     examples = Examples(
-        attributes, target.labels, target.classes, weights, costs, amounts=target.amounts
+        attributes,
+        target.labels,
+        target.classes,
+        weights,
+        costs,
+        amounts=target.amounts,
+        stakes=stakes,
     )
     decision = next(d for d in book.decisions if d.name == decision.name)
     points = points and next(d for d in book.decisions if d.name == points.name)
     # Among numbers, `-999` also stands for `-999.0`.
     found = table.infer(column) if target.amounts is None else NUMBER
     unlabelled = table.missing_codes(Input(column, found, unlabelled_of(existing)))
-    sample = Sample(table.source, options.where, weight=weight, unlabelled=unlabelled)
+    sample = Sample(
+        table.source, options.where, weight=weight, unlabelled=unlabelled, amount=options.amount
+    )
     holdout, aside = None, np.zeros(len(table), dtype=bool)
     if options.holdout is not None:
         holdout, aside, _ = set_aside(
@@ -101,6 +115,8 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
         options,
         method,
         constraints,
+        budget,
+        read_protected(table, book, options),
         points,
     )
 

@@ -102,7 +102,7 @@ def grow_rule(rules: RuleList, penalty: float, random: Generator) -> BinnedRule 
         merit = surplus / (candidates.totals(won + lost, layout) + penalty) ** purity_bias
         merit *= allowed & (candidates.condition_counts <= room)
         if problem.min_weight:
-            merit *= _large_enough(problem, reached, clauses, layout)
+            merit *= large_enough(problem, reached, clauses, layout)
         candidate = int(merit.argmax())
         if merit[candidate] <= 1e-9:
             break
@@ -123,7 +123,7 @@ def grow_rule(rules: RuleList, penalty: float, random: Generator) -> BinnedRule 
     return best
 
 
-def _large_enough(
+def large_enough(
     problem: SearchProblem, reached: Mask, clauses: tuple[Clause, ...], layout: Indices
 ) -> Mask:
     """Mark the candidates that, added to the clauses, leave a rule as much weight as it needs."""
@@ -202,7 +202,7 @@ def _best_move(
         layout = candidates.layout_for(histograms[number])
         objectives = candidates.totals(histograms[number], layout) - penalties
         if rules.problem.min_weight and objectives.max() + saved > best_objective:
-            objectives[~_large_enough(rules.problem, reached, kept, layout)] = -np.inf
+            objectives[~large_enough(rules.problem, reached, kept, layout)] = -np.inf
         if limit is not None:
             objectives[
                 candidates.condition_counts > limit - sum(clause.condition_count for clause in kept)
