@@ -73,9 +73,6 @@ class Steering:
     min_cases: Annotated[int | None, _constraint("Put N or more cases in a rule.", "N", int)] = None
     columns: Annotated[Names, _constraint("Test only these.", "A,B")] = ()
     protected: Annotated[Names, _constraint("Never test this, and give figures by it.")] = ()
-    flag_at_most: Annotated[Share | None, _budget("Catch the most within this share.")] = None
-    min_precision: Annotated[Share | None, _budget("Flag only by rules this precise.")] = None
-    amount: Annotated[str | None, _budget("Catch the most of this amount.", "COL")] = None
 
 
 @options
@@ -90,6 +87,9 @@ class ClassSteering(Steering):
     ] = None
     double_odds: Annotated[int | None, _scale("N points double the odds; by default 20.")] = None
     even_odds: Annotated[int | None, _scale("The odds are even at N; by default 500.")] = None
+    flag_at_most: Annotated[Share | None, _budget("Catch the most within this share.")] = None
+    min_precision: Annotated[Share | None, _budget("Flag only by rules this precise.")] = None
+    amount: Annotated[str | None, _budget("Catch the most of this amount.", "COL")] = None
 
 
 @options

@@ -9,6 +9,7 @@ from rulegen.learning.data.constraints import Budget, Constraints
 from rulegen.learning.data.examples import Examples
 from rulegen.learning.options import LearnOptions, Method
 from rulegen.learning.protected import ProtectedColumn
+from rulegen.metrics.counting.labels import with_named_groups
 from rulegen.metrics.counting.memory import count
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.sample import Sample
@@ -75,8 +76,10 @@ class Task:
         counts = count(
             evaluation, decision, labels, weights, more, by.group_type if by else BOOLEAN
         )
-        sample = self.sample._replace(by=str(by.attribute.name)) if by else self.sample
-        return Metrics(book, decision, counts, sample)
+        if by is None:
+            return Metrics(book, decision, counts, self.sample)
+        sample = self.sample._replace(by=str(by.attribute.name))
+        return Metrics(book, decision, with_named_groups(counts, is_monthly=False), sample)
 
     def decision_in(self, book: RuleBook) -> Decision:
         return next(each for each in book.decisions if each.name == self.decision.name)

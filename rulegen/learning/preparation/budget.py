@@ -34,7 +34,7 @@ def budget_of(decision: Decision, options: LearnOptions) -> Budget | None:
     if (last := written_else(decision)) and label_of(last) != negative:
         raise RulegenError(
             f"the rules are to flag `{positive}`, so `else` has to give `{negative}`",
-            help=f"change it, drop it with {mention('relearn', True)}, or set {mention('positive')}",
+            help=f"drop it with {mention('relearn', True)}, or set {mention('positive')}",
         )
     return Budget(positive, negative, *options.limits)
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from rulegen.learning.data.conditions import overlaps
 from rulegen.learning.data.constraints import Budget, Constraints
-from rulegen.learning.data.entropy import TIE
+from rulegen.learning.data.entropy import TIE, totals
 from rulegen.learning.data.examples import Examples, Learned
 from rulegen.model.columns import Mask, Numbers
 
 
 class CountedRules(NamedTuple):
-    """Holds some rules, with the shares of the cases, the events and their amount that they flag."""
+    """Holds some rules, with the shares of the cases, events and amount that they flag."""
 
     learned: Learned
     flagged: float
@@ -29,7 +29,7 @@ def most_precise_first(covers: Sequence[Mask], cases: Numbers, hits: Numbers) ->
         sizes = {at: float(cases[rows].sum()) for at, rows in left.items()}
         rates = {at: hits[rows].sum() / (sizes[at] or 1) for at, rows in left.items()}
         # The last bits of a sum depend on the order of the rows.
-        order.append(max(left, key=lambda at: np.float32([rates[at], sizes[at]]).tolist()))
+        order.append(max(left, key=lambda at: (np.float32(rates[at]), np.float32(sizes[at]))))
         taken = left.pop(order[-1])
         left = {at: rows & ~taken for at, rows in left.items()}
     return order
@@ -41,7 +41,7 @@ def counted_rules(
     """Order the rules, and drop any that adds no event, or is too small or too imprecise."""
     covers, cells = overlaps(learned.rules, examples)
     events = examples.weights * (examples.labels == 1 - learned.default)
-    cases, hits = np.bincount(cells, examples.weights), np.bincount(cells, events)
+    cases, hits = totals(cells, examples.weights), totals(cells, events)
 
     def is_precise(rows: Mask) -> bool:
         return bool(hits[rows].sum() > budget.precision * cases[rows].sum() * (1 - TIE))
@@ -70,5 +70,5 @@ def counted_rules(
         share(cases),
         share(hits),
         hits[is_flagged].sum() / cases[is_flagged].sum() if order else None,
-        None if stakes is None else share(np.bincount(cells, events * stakes)),
+        None if stakes is None else share(totals(cells, events * stakes)),
     )

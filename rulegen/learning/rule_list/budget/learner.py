@@ -95,7 +95,7 @@ class _BudgetLearner:
         on_real_rows = self._list(rules).on(self.real_problem)
         if rules and not self.has_signal and description_gain(on_real_rows, self.real) <= 0:
             rules = []
-        # A sample misjudges the share by a little, so the rules are trimmed again to allow for that.
+        # A sample misjudges the share by a little, so the rules may be trimmed again.
         allowance, may_widen = trimmer.allowance, True
         while True:
             learned = unbinned(self._list(rules), self.examples)
@@ -109,17 +109,17 @@ class _BudgetLearner:
             may_widen = False
 
     def _aim(self, budget: Budget) -> float:
-        """Give the share to flag, which is a little less than the budget, for the sake of new rows."""
+        """Give the share to flag: a little under the budget, so that it holds on new rows."""
         share = budget.share
         return max(share / 2, share - MARGIN * sqrt(share * (1 - share) / self.sample_size))
 
     def _trimmer(self, budget: Budget) -> tuple[Trimmer, float]:
-        """State the limits, and give a first price, both by the rows that the teacher would flag."""
+        """Set the penalty and a first price by the rows that the teacher would flag."""
         real, weights, allowance = self.real, self.soft.weights, self._aim(budget) * self.total
         values, expected_hits = self.rates * weights, self.soft.targets[self.label] * weights
         order = np.argsort(-self.rates, kind="stable")
         cases, hits = weights[order].cumsum(), expected_hits[order].cumsum()
-        count = max(1, np.count_nonzero((cases <= allowance) & (hits >= budget.precision * cases)))
+        count = max(1, int(((cases <= allowance) & (hits >= budget.precision * cases)).sum()))
         caught = float(values[order[:count]].sum())
         trimmer = Trimmer(
             self._list([]),

@@ -8,7 +8,7 @@ from rulegen.model.columns import Mask, Numbers
 
 
 def is_known_afterwards(stakes: Numbers, is_event: Mask) -> bool:
-    """Tell whether an amount, such as a loss, is there for most events and for hardly any others."""
+    """Tell whether an amount, such as a loss, is there for most events and few others."""
     has_amount = stakes > 0
     if is_event.all() or not is_event.any():
         return False

@@ -66,7 +66,7 @@ class Trimmer:
             rules = found
 
     def worth(self, rules: Flagging) -> float:
-        """Give the value that the rules are expected to catch, less the penalty for their length."""
+        """Give the value that the rules should catch, less the penalty for their length."""
         length = sum(rule.length for rule in rules)
         return float(self.values[self._counts(rules) > 0].sum()) - self.penalty * length
 
