@@ -147,14 +147,11 @@ class Rules:
         named like it. The column `label` is for the last decision.
         """
         from rulegen.analysis.diff.diff import diff
-        from rulegen.render.diff import DifferenceView
+        from rulegen.render.diff import DifferenceView, difference_notes
 
-        new, rows = parser.book_of(options.new), None
-        if options.data is not None:
-            from rulegen.metrics.rows import Rows
-
-            rows = Rows.read(new, options.data, options)
-        return DifferenceView(**vars(diff(self.book, new, rows, options.limit)))
+        result = diff(self.book, parser.book_of(options.new), options=options)
+        log(difference_notes(result))
+        return DifferenceView(**vars(result))
 
     @method_taking(MeasureOptions)
     def measure(self, options: MeasureOptions) -> MeasurementView[Rules]:

@@ -1,7 +1,6 @@
 """Measures rules on a table that stays in its database."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from rulegen.metrics.counting.classes import two_classes
@@ -56,7 +55,7 @@ def count_in_engine(
             sample = describe([book.decision_of(decision)])._replace(is_monthly=facts.is_monthly)
             inputs = book.inputs_for([decision.name])
             invalid = count_invalid(database, table, inputs)
-            valid = replace(cases, table=only_valid(cases.table, inputs)) if invalid.rows else cases
+            valid = cases.over(only_valid(cases.table, inputs)) if invalid.rows else cases
             counts = EngineCounter(book, decision, sample, valid).count()
             found.append(Counted(decision, sample, counts, invalid))
     return found

@@ -172,7 +172,7 @@ def measure_rows(book: RuleBook, decision: Decision, rows: Rows, label: str | No
 def metrics_of(book: RuleBook, counted: Sequence[Counted]) -> list[Metrics]:
     """Note the invalid rows, and spell the labels and the groups as they are to be shown."""
     invalid = {each.decision.name: each.invalid for each in counted}
-    note_alike(invalid, lambda names: f", and left out in measuring {names_of(names)}")
+    note_alike(invalid, ", and left out in measuring {}")
     found = []
     for decision, sample, counts, left_out in counted:
         counts = with_listed_labels(replace(counts, invalid=left_out.rows), decision, sample)

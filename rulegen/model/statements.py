@@ -211,6 +211,11 @@ class Decision(Written):
         return not self.collects and any(isinstance(r.evidence, Firings) for r in self.rules)
 
     @property
+    def has_fixed_outcomes(self) -> bool:
+        """Tell whether no rule calculates its outcome."""
+        return all(isinstance(rule.outcome, Constant) for rule in self.rules)
+
+    @property
     def stops_at_first(self) -> bool:
         return self.policy in ("first", "unique")
 

@@ -4,17 +4,28 @@ from collections.abc import Iterator
 from typing import Any
 
 from rulegen.analysis.diff.changes import Change, Changes, Difference, Effect, Move
-from rulegen.language.cases import ARROW, print_values, spell_case_value
+from rulegen.language.cases import print_values
 from rulegen.metrics.figures.accuracy import Accuracy
 from rulegen.model.types import Value
+from rulegen.render.measure.totals import all_columns, totals_json
+from rulegen.render.swaps import (
+    change_rows,
+    group_change_table,
+    overall_json,
+    swap_tables,
+    swaps_json,
+)
 from rulegen.render.wording import (
     NO_RULE,
     describe_amounts,
     describe_edit,
+    describe_move,
     describe_redeclared,
     describe_sample,
 )
-from rulegen.support.formatting import amount, counted, decimal, listing, percent, points, table
+from rulegen.support.formatting import amount, counted, listing, percent, points, table
+from rulegen.support.notes import Note
+from rulegen.support.options import mention
 from rulegen.support.rounding import without_rounding_error
 
 _MOST_MOVES_SHOWN = 30
@@ -24,8 +35,12 @@ _SAME_IF_VALID = "every case that is valid in both files gets the same outcome"
 
 class DifferenceView(Difference):
     def __repr__(self) -> str:
-        parts = [f"{name}: only the old file decides this" for name in self.removed]
-        parts += (f"{name}: only the new file decides this" for name in self.added)
+        removed, added = _unmatched(self)
+        parts = [f"{name}: only the old file decides this" for name in removed]
+        parts += (f"{name}: only the new file decides this" for name in added)
+        parts += (
+            f"{new}: compared with {old} in the old file" for new, old in self.renamed.items()
+        )
         parts += (f"{name}: this input has changed its type" for name in self.retyped)
         parts += (f"{each.input}: {describe_redeclared(each)}" for each in self.redeclared)
         same = _SAME_IF_VALID if self.redeclared else _SAME
@@ -39,7 +54,31 @@ class DifferenceView(Difference):
             decisions[name] |= _effect_json(effect)
         lists = {"added": self.added, "removed": self.removed, "retyped": self.retyped}
         inputs = {"redeclared": [each._asdict() for each in self.redeclared]}
-        return {"equivalent": self.equivalent, **lists, **inputs, "decisions": decisions}
+        last = list(self.effects.values())[-1:]
+        overall = overall_json(last[0]) if last and last[0].sample.is_broken_down else {}
+        found = {"equivalent": self.equivalent, **lists, "renamed": self.renamed, **inputs}
+        return found | overall | {"decisions": decisions}
+
+
+def difference_notes(result: Difference) -> Iterator[Note]:
+    """Say how to compare the decisions that found no partner, and what the figures leave out."""
+    removed, added = _unmatched(result)
+    if removed and added:
+        example = mention("match", f"{removed[-1]}={added[-1]}")
+        yield Note("not compared", f"to compare two decisions with different names, add {example}")
+    for effect in list(result.effects.values())[-1:]:
+        if effect.metrics and effect.sample.is_broken_down:
+            from rulegen.render.measure.groups import group_notes
+            from rulegen.render.measure.notes import blank_notes
+
+            yield from blank_notes(effect.metrics[1])
+            yield from group_notes(effect.metrics[1])
+
+
+def _unmatched(result: Difference) -> tuple[list[str], list[str]]:
+    """Name the old decisions, and the new ones, that are compared with none."""
+    removed = [name for name in result.removed if name not in result.renamed.values()]
+    return removed, [name for name in result.added if name not in result.renamed]
 
 
 def _changes_text(decision: str, changes: Changes, same: str) -> Iterator[str]:
@@ -63,7 +102,10 @@ def _changes_text(decision: str, changes: Changes, same: str) -> Iterator[str]:
 def _change_text(change: Change) -> str:
     old, new, example, is_listed, edits = change
     unlisted = "" if is_listed else "  (with a value that is not listed)"
-    lines = [_move_text(old.outcome, new.outcome), f"  example: {print_values(example)}{unlisted}"]
+    lines = [
+        describe_move(old.outcome, new.outcome),
+        f"  example: {print_values(example)}{unlisted}",
+    ]
     lines += [f"  was: {old.text}", f"  now: {new.text}"]
     return "\n".join([*lines, *(f"  because {describe_edit(*edit)}" for edit in edits)])
 
@@ -81,30 +123,35 @@ def _changes_json(changes: Changes) -> dict[str, Any]:
 def _effect_text(decision: str, effect: Effect) -> Iterator[str]:
     rows, share = describe_sample(effect.sample, effect.rows), percent(effect.moved / effect.rows)
     lines = [f"{decision}: the outcome changes for {effect.moved:,} of {rows} ({share})"]
-    if len(effect.by_outcome) < len(effect.moves) and not any(m.varies for m in effect.moves):
-        totals = sorted(effect.by_outcome.items(), key=lambda total: -total[1])
-        lines += (f"  {_move_text(*pair)}: {n:,}" for pair, n in totals[:_MOST_MOVES_SHOWN])
+    is_broken_down, is_listed = (
+        effect.sample.is_broken_down,
+        not any(m.varies for m in effect.moves),
+    )
+    if len(effect.swaps) < len(effect.moves) and is_listed and not is_broken_down:
+        totals = list(effect.by_outcome.items())[:_MOST_MOVES_SHOWN]
+        lines += (f"  {describe_move(*pair)}: {rows:,}" for pair, rows in totals)
     yield "\n".join(lines)
+    if is_broken_down:
+        yield from swap_tables(effect)
     if effect.amounts and effect.moves:
         yield table((), describe_amounts(effect.amounts))
     if effect.moves:
-        yield _moves_table(effect.moves)
-    if effect.old and effect.new:
-        yield _accuracy_table(effect.old, effect.new)
-    if effect.aucs:
-        was, now = effect.aucs
-        figures = decimal(was, 3), decimal(now, 3), f"{now - was:+z.3f}"
-        yield table(["", "old", "new", "change"], [["AUC", *figures]])
+        yield _moves_table(effect)
+    if effect.by_group:
+        yield group_change_table(effect)
+    changes = _accuracy_rows(effect.old, effect.new) if effect.old and effect.new else []
+    if changes := [*changes, *change_rows(effect)]:
+        yield table(["", "old", "new", "change"], changes)
 
 
 def _effect_json(effect: Effect) -> dict[str, Any]:
     found: dict[str, Any] = {"rows": effect.rows, "moved": effect.moved}
     found |= {"weight": effect.sample.weight, "held_out": effect.sample.is_held_out}
-    found["moves"] = [move._asdict() for move in effect.moves]
+    found["moves"] = [_move_json(move) for move in effect.moves]
     for name in ("accuracy", "balanced_accuracy", "mean_absolute_error"):
         old, new = getattr(effect.old, name, None), getattr(effect.new, name, None)
         found[name] = None if old is None and new is None else {"old": old, "new": new}
-    found["auc"] = effect.aucs and dict(zip(("old", "new"), effect.aucs, strict=True))
+    found |= swaps_json(effect)
     found["amounts"] = None
     if amounts := effect.amounts:
         apart = {"gained": amounts.gained._asdict(), "lost": amounts.lost._asdict()}
@@ -112,30 +159,37 @@ def _effect_json(effect: Effect) -> dict[str, Any]:
     return found
 
 
-def _moves_table(moves: tuple[Move, ...]) -> str:
+def _move_json(move: Move) -> dict[str, Any]:
+    own = {key: value for key, value in move._asdict().items() if key != "totals"}
+    return own | totals_json(move.totals, "mean")
+
+
+def _moves_table(effect: Effect) -> str:
     def on_paper(value: Value) -> Value:
         return without_rounding_error(value) if isinstance(value, float) else value
 
-    header = ["outcome", "old rule", "new rule", "rows"]
-    header += ["cases"] * any(move.cases != move.rows for move in moves)
+    moves, columns = effect.moves, all_columns(effect.overall)
+    del columns["share"]
+    if all(move.cases == move.rows for move in moves):
+        del columns["cases"]
     rows = (
         (
-            _move_text(on_paper(old), on_paper(new)) + " and others" * varies,
+            describe_move(on_paper(old), on_paper(new)) + " and others" * varies,
             was or "none",
             now or "none",
-            f"{n:,}",
-            amount(cases),
+            f"{totals.rows:,}",
+            *(cell(totals) for cell in columns.values()),
         )
-        for old, new, was, now, n, cases, varies in moves[:_MOST_MOVES_SHOWN]
+        for old, new, was, now, _, _, varies, totals in moves[:_MOST_MOVES_SHOWN]
     )
-    text = table(header, (row[: len(header)] for row in rows), "<<<")
+    text = table(["outcome", "old rule", "new rule", "rows", *map(str.strip, columns)], rows, "<<<")
     if rest := moves[_MOST_MOVES_SHOWN:]:
         others = counted(sum(move.rows for move in rest), "row")
         text += f"\nand {others} by {counted(len(rest), 'other pair')} of rules"
     return text
 
 
-def _accuracy_table(old: Accuracy, new: Accuracy) -> str:
+def _accuracy_rows(old: Accuracy, new: Accuracy) -> list[list[str]]:
     shares = [("accuracy", old.accuracy, new.accuracy)]
     shares.append(("balanced accuracy", old.balanced_accuracy, new.balanced_accuracy))
     rows = [
@@ -150,8 +204,4 @@ def _accuracy_table(old: Accuracy, new: Accuracy) -> str:
     was, now = old.mean_absolute_error, new.mean_absolute_error
     if was is not None and now is not None:
         rows.append(["mean absolute error", f"{was:.6g}", f"{now:.6g}", f"{now - was:+.6g}"])
-    return table(["", "old", "new", "change"], rows)
-
-
-def _move_text(old: Value, new: Value) -> str:
-    return f" {ARROW} ".join("missing" if v is None else spell_case_value(v) for v in (old, new))
+    return rows

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rulegen.analysis.diff.changes import NumberChange, Redeclared
-from rulegen.language.cases import spell_case_value
+from rulegen.language.cases import ARROW, spell_case_value
 from rulegen.language.printer import print_expression
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.sample import Sample
@@ -42,6 +42,10 @@ def rule_names(decision: Decision) -> list[tuple[str, str]]:
     """Give each rule's id and outcome, and lastly the words for no rule."""
     named = zip(decision.rule_ids, map(outcome_of, decision.rules), strict=True)
     return [*named, (NO_RULE, NO_OUTCOME)]
+
+
+def describe_move(old: Value, new: Value) -> str:
+    return f" {ARROW} ".join("missing" if v is None else spell_case_value(v) for v in (old, new))
 
 
 def describe_sample(sample: Sample, rows: int, cases: float | None = None) -> str:

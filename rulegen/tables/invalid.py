@@ -1,7 +1,7 @@
 """Finds and counts the rows of a table that break what their inputs declare."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +10,7 @@ from rulegen.model.columns import Mask
 from rulegen.model.statements import Input
 from rulegen.plan.lower import checking_plan
 from rulegen.support.errors import Problem
-from rulegen.support.formatting import counted
+from rulegen.support.formatting import counted, names_of
 from rulegen.support.notes import note
 from rulegen.tables.run import run_plan
 from rulegen.tables.table import Table
@@ -70,9 +70,9 @@ def valid_rows(table: Table, inputs: Iterable[Input], fate: str) -> Mask:
     return valid
 
 
-def note_alike(found: Mapping[str, InvalidRows], fate: Callable[[list[str]], str]) -> None:
-    """Note each set of invalid rows once. `fate` words it for the names that share it."""
+def note_alike(found: Mapping[str, InvalidRows], fate: str) -> None:
+    """Note each set of invalid rows once. The names that share it fill the `{}` in `fate`."""
     for name, invalid in found.items():
         alike = [other for other in found if found[other] == invalid]
         if alike[0] == name:
-            invalid.note(fate(alike))
+            invalid.note(fate.format(names_of(alike)))

@@ -1,11 +1,16 @@
 """Holds what an edit changes, as data: in kinds of case, and in the rows of a table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from rulegen.metrics.figures.accuracy import Accuracy
+from rulegen.metrics.figures.totals import Totals
 from rulegen.metrics.sample import Sample
 from rulegen.model.types import Value
+
+if TYPE_CHECKING:
+    from rulegen.metrics.decision import Metrics
 
 
 class Side(NamedTuple):
@@ -65,7 +70,16 @@ class Move(NamedTuple):
     new_rule: str | None
     rows: int
     cases: float
-    varies: bool = False
+    varies: bool
+    totals: Totals
+
+
+class GroupChange(NamedTuple):
+    """Describes a group's cases, and as a part of it those that are `moving`."""
+
+    group: Value
+    totals: Totals
+    moving: Totals
 
 
 class Subtotal(NamedTuple):
@@ -93,27 +107,54 @@ class NumberChange(NamedTuple):
 
 @dataclass(frozen=True)
 class Effect:
-    """Lists a decision's moves, the largest first, with its accuracy if there are labels."""
+    """Describes all the cases, those that are `moving`, and their moves, the largest first.
+
+    `swaps` adds up the moves from one outcome to another. If there are labels, or the sample is
+    broken down, `metrics` has those of the old file and of the new on the rows valid in both.
+    """
 
     sample: Sample
-    rows: int
+    overall: Totals
+    moving: Totals
     moves: tuple[Move, ...]
-    old: Accuracy | None = None
-    new: Accuracy | None = None
+    swaps: Mapping[tuple[Value, Value], Totals]
+    by_group: tuple[GroupChange, ...] = ()
     amounts: NumberChange | None = None
-    aucs: tuple[float, float] | None = None  # of a `sum` that is compared with two classes
+    metrics: "tuple[Metrics, Metrics] | None" = None
+
+    @property
+    def rows(self) -> int:
+        return self.overall.rows
 
     @property
     def moved(self) -> int:
-        return sum(move.rows for move in self.moves)
+        return self.moving.rows
 
     @property
     def by_outcome(self) -> dict[tuple[Value, Value], int]:
-        totals: dict[tuple[Value, Value], int] = {}
-        for move in self.moves:
-            if not move.varies:
-                totals[move.old, move.new] = totals.get((move.old, move.new), 0) + move.rows
-        return totals
+        return {pair: totals.rows for pair, totals in self.swaps.items()}
+
+    @property
+    def old(self) -> Accuracy | None:
+        return self._fit(0)
+
+    @property
+    def new(self) -> Accuracy | None:
+        return self._fit(1)
+
+    @property
+    def aucs(self) -> tuple[float, float] | None:
+        """Give a number's AUCs from the same end, so that turning a scale round shows."""
+        if not self.metrics or not all(each.counts.by_value for each in self.metrics):
+            return None
+        old, new = (each.ranking for each in self.metrics)
+        if not old or not new:
+            return None
+        return old.auc, new.auc if old.is_reversed == new.is_reversed else 1 - new.auc
+
+    def _fit(self, side: int) -> Accuracy | None:
+        is_labelled = self.metrics and all(each.is_labelled for each in self.metrics)
+        return self.metrics[side].fit if self.metrics and is_labelled else None
 
 
 class Redeclared(NamedTuple):
@@ -130,7 +171,8 @@ class Redeclared(NamedTuple):
 class Difference:
     """Holds each decision's `changes` over every possible case, and `effects` on a table.
 
-    `added` and `removed` are the decisions that only one of the files has.
+    `added` and `removed` are the decisions that only one of the files has. `renamed` gives the
+    old name of each decision that is compared with one of another name.
     """
 
     changes: dict[str, Changes]
@@ -139,6 +181,7 @@ class Difference:
     retyped: tuple[str, ...] = ()
     effects: dict[str, Effect] = field(default_factory=dict)
     redeclared: tuple[Redeclared, ...] = ()
+    renamed: dict[str, str] = field(default_factory=dict)
 
     @property
     def equivalent(self) -> bool | None:

@@ -1,6 +1,6 @@
 """Compares what two rule files declare to be valid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rulegen.analysis.diff.changes import Redeclared
 from rulegen.language.printer import print_declaration
@@ -12,13 +12,15 @@ from rulegen.solver.domains import input_key
 from rulegen.solver.readable_values import near_limits
 
 
-def redeclared(old: RuleBook, new: RuleBook, decisions: list[str]) -> tuple[Redeclared, ...]:
+def redeclared(
+    old: RuleBook, new: RuleBook, pairs_of_names: Iterable[tuple[str, str]]
+) -> tuple[Redeclared, ...]:
     """Find the inputs whose values are valid for one of the decisions in only one of the files."""
     pairs: dict[tuple[Input | None, Input | None], None] = {}
-    for decision in decisions:
+    for names in pairs_of_names:
         was, now = (
-            {input_key(input.name, input.type): input for input in book.inputs_for([decision])}
-            for book in (old, new)
+            {input_key(input.name, input.type): input for input in book.inputs_for([name])}
+            for book, name in zip((old, new), names, strict=True)
         )
         pairs |= dict.fromkeys((was.get(key), now.get(key)) for key in was | now)
     return tuple(change for pair in pairs for change in _changes(*pair))

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from rulegen.analysis.diff.changes import Difference
 from rulegen.analysis.diff.comparison import DecisionVersion, compare
 from rulegen.analysis.diff.declarations import redeclared
-from rulegen.analysis.options import MOST_KINDS
+from rulegen.analysis.diff.matching import match_outputs
+from rulegen.analysis.options import DiffOptions
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Input
+from rulegen.model.text import name_key
 from rulegen.solver.domains import input_key
 from rulegen.solver.lowered_book import LoweredBook
 from rulegen.solver.solver import Solver
@@ -16,20 +18,26 @@ if TYPE_CHECKING:
     from rulegen.metrics.rows import Rows
 
 
-def diff(old: RuleBook, new: RuleBook, rows: "Rows | None", limit: int = MOST_KINDS) -> Difference:
-    """Find the kinds of case that the books decide differently, and which of the `rows` move.
+def diff(
+    old: RuleBook, new: RuleBook, rows: "Rows | None" = None, options: DiffOptions | None = None
+) -> Difference:
+    """Find the kinds of case that the books decide differently, and which rows move.
 
     A kind is the cases that go from one old rule to one new rule. Past `limit` kinds, it lists
-    only those that move between two outcomes that have not been shown.
+    only those that move between two outcomes that have not been shown. The rows are `rows`, if
+    they have been read, or else the options' data.
     """
     old.require_decision()
     new.require_decision()
-    pairs = [(was, now) for now in new.outputs if (was := old.output(now.name))]
+    options = options or DiffOptions(new=new.source)
+    pairs, added, removed = match_outputs(old, new, options.matched)
     effects = {}
-    if rows is not None:
+    if rows is not None or options.data is not None:
         from rulegen.analysis.diff.effects import effects_on
+        from rulegen.analysis.diff.versions import OutputVersion
 
-        effects = effects_on(rows, (old, new), pairs)
+        versions = [(OutputVersion(old, was), OutputVersion(new, now)) for was, now in pairs]
+        effects = effects_on(rows or options.data, rows.options if rows else options, new, versions)
     lowered = LoweredBook(old), LoweredBook(new)
     solver = Solver(*lowered)
     before, after = map(solver.encode, lowered)
@@ -38,16 +46,14 @@ def diff(old: RuleBook, new: RuleBook, rows: "Rows | None", limit: int = MOST_KI
             solver,
             DecisionVersion(lowered[0], before, was),
             DecisionVersion(lowered[1], after, now),
-            limit,
+            options.limit,
         )
         for was, now in pairs
     }
-    only = _only_in(new, old), _only_in(old, new)
-    return Difference(changes, *only, _retyped(old, new), effects, redeclared(old, new, [*changes]))
-
-
-def _only_in(book: RuleBook, other: RuleBook) -> tuple[str, ...]:
-    return tuple(each.name for each in book.outputs if not other.output(each.name))
+    names = [(was.name, now.name) for was, now in pairs]
+    renamed = {now: was for was, now in names if name_key(was) != name_key(now)}
+    declared = redeclared(old, new, names)
+    return Difference(changes, added, removed, _retyped(old, new), effects, declared, renamed)
 
 
 def _retyped(old: RuleBook, new: RuleBook) -> tuple[str, ...]:

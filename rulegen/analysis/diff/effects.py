@@ -1,205 +1,185 @@
 """Counts what an edit does to the rows of a table."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
-from rulegen.analysis.diff.changes import Effect, Move, NumberChange, Subtotal
-from rulegen.metrics.counting.counts import finite, ratio
-from rulegen.metrics.counting.equality import equal_on_paper
+from rulegen.analysis.diff.changes import Effect, GroupChange
+from rulegen.analysis.diff.in_memory import TableRows
+from rulegen.analysis.diff.moves import Items, moves_of, number_change
+from rulegen.analysis.diff.versions import ComparedRows, OutputVersion
+from rulegen.language.spelling import spell_listed, spell_name
 from rulegen.metrics.counting.facts import Facts
-from rulegen.metrics.counting.labels import with_listed_labels
-from rulegen.metrics.counting.memory import TableCounter
+from rulegen.metrics.counting.grouping import Coded
+from rulegen.metrics.counting.labels import group_names, with_listed_labels, with_named_groups
 from rulegen.metrics.decision import Metrics
-from rulegen.metrics.figures.accuracy import accuracy_of
-from rulegen.metrics.figures.ranking import Ranking
-from rulegen.metrics.rows import Rows
+from rulegen.metrics.figures.groups import in_order, require_favourable
+from rulegen.metrics.figures.totals import Sums, Whole, added_by
+from rulegen.metrics.options import SampleOptions
+from rulegen.metrics.rows import Rows, sample_of
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
-from rulegen.model.columns import Column, Indices, Mask, Numbers
-from rulegen.model.outputs import INVALID
-from rulegen.model.statements import Decision
 from rulegen.model.types import NUMBER, Type
-from rulegen.plan.lower import lower
-from rulegen.support.rounding import without_rounding_error
-from rulegen.tables.invalid import valid_rows
-from rulegen.tables.run import run_plan
-from rulegen.tables.table import Table
-from rulegen.tables.weights import read_weights
-from rulegen.tables.write.frames import Added, as_series
+from rulegen.support.errors import RulegenError
+from rulegen.support.notes import note
+from rulegen.tables.invalid import InvalidRows, note_alike
+from rulegen.tables.options import Data
 
-_Shares = dict[str, pl.Series]
+Versions = tuple[OutputVersion, OutputVersion]
+_Pick = Callable[[Versions], tuple[ComparedRows, Sample]]
 
 
 def effects_on(
-    rows: Rows, books: tuple[RuleBook, RuleBook], pairs: list[tuple[Decision, Decision]]
+    data: Data | Rows, options: SampleOptions, book: RuleBook, pairs: Sequence[Versions]
 ) -> dict[str, Effect]:
-    """Run each pair of outputs on the rows. The sample's label column is for the last decision."""
+    """Run each pair of outputs on the rows: inside their database if it can, or else in memory.
+
+    The option `where` is about the new `book`, and `label` is for its last decision.
+    """
+    require_favourable(options.favourable, [each.decision for pair in pairs for each in pair])
+    is_stored = options.db is not None and not isinstance(data, Rows)
+    if is_stored and (found := _in_engine(str(data), options, book, pairs)) is not None:
+        return found
+    rows = data if isinstance(data, Rows) else Rows.read(book, data, options)
+
+    def pick(versions: Versions) -> tuple[ComparedRows, Sample]:
+        table, sample = rows.pick(*reversed(versions))
+        return TableRows(table), sample._replace(overlap=False)
+
+    return _effects(pairs, pick)
+
+
+def _in_engine(
+    table_or_query: str, options: SampleOptions, book: RuleBook, pairs: Sequence[Versions]
+) -> dict[str, Effect] | None:
+    """Count inside the database, or give None, with a note, if it cannot."""
+    from rulegen.analysis.diff.in_database import EngineRows, obstacle_to
+    from rulegen.metrics.database import can_count, obstacle_in
+    from rulegen.tables.database.connection import connect
+    from rulegen.tables.database.remote import remote
+    from rulegen.tables.database.source import name_of
+
+    with connect(str(options.db)) as database:
+        if not can_count(database, options):
+            return None
+        table = remote(database, table_or_query, book, options.where)
+        outputs = [each.decision for pair in pairs for each in pair]
+        obstacle = next(filter(None, map(obstacle_to, pairs)), None)
+        if obstacle := obstacle or obstacle_in(database, table, outputs, sample_of("", options)):
+            note("rows read", f"the database cannot {obstacle}, so the rows are read")
+            return None
+
+        def pick(versions: Versions) -> tuple[ComparedRows, Sample]:
+            recorded = (book.decision_of(decision) for book, decision in reversed(versions))
+            sample = sample_of(name_of(table_or_query), options, recorded, table.outline.find)
+            return EngineRows(database, table), sample
+
+        return _effects(pairs, pick)
+
+
+def _effects(pairs: Sequence[Versions], pick: _Pick) -> dict[str, Effect]:
     effects = {}
-    firsts = [now.name for _, now in pairs if books[1].decision_of(now).name == now.name]
-    for pair in pairs:
-        name = pair[1].name
-        table, sample = rows.pick((books[1], pair[1]), (books[0], pair[0]))
-        label, weight = sample.label if [name] == firsts[-1:] else None, sample.weight
-        weights = read_weights(table, weight)
-        old, new = (_Results(book, d, table) for book, d in zip(books, pair, strict=True))
-        column = table.require(label) if label else table.find(name)
-        judged = _valid_in_both(table, books, name, is_labelled=bool(column))
-        column = column if len(judged) else None
-        fits, aucs = [], []
-        for book, decision, other in zip(books, pair, pair[::-1], strict=True) if column else ():
-            # A label that only one of the files lists is one that the other always gets wrong.
-            widened = replace(decision, type=_with_values_of(other.type, decision.type))
-            plain = Sample(sample.source, label=label, weight=weight)
-            counts = TableCounter(book, widened, plain, Facts()).count(judged)
-            counts = with_listed_labels(counts, widened, plain)
-            if counts.positive and (ranking := Metrics(book, widened, counts, plain).ranking):
-                aucs.append(ranking)
-            else:
-                fits.append(accuracy_of(counts, widened.attribute.type))
-        old_fit, new_fit = fits if len(fits) == 2 else (None, None)
-        moved = _moved(old, new)
-        is_number = all(each.attribute.type == NUMBER for each in pair)
-        effects[name] = Effect(
-            sample,
-            len(table),
-            _moves(old, new, moved, weights),
-            old_fit,
-            new_fit,
-            _number_change(old, new, moved, weights) if is_number else None,
-            _aucs(*aucs) if len(aucs) == 2 else None,
-        )
+    firsts = [d.name for _, (book, d) in pairs if book.decision_of(d).name == d.name]
+    invalid: dict[str, dict[str, InvalidRows]] = {"old": {}, "new": {}}
+    for versions in pairs:
+        rows, sample = pick(versions)
+        name = versions[1].decision.name
+        sample = sample if [name] == firsts[-1:] else sample._replace(label=None)
+        valid = rows
+        for side, version in zip(invalid, versions, strict=True):
+            valid, invalid[side][version.decision.name] = valid.valid_for(version)
+        effects[name] = _effect(rows, valid, versions, sample)
+    is_measured = any(effect.metrics for effect in effects.values())
+    for side, found in invalid.items():
+        fate = f" in the {side} file" + ", and left out in measuring both" * is_measured
+        note_alike(found, " for {}" + fate)
     return effects
 
 
-def _valid_in_both(
-    table: Table, books: tuple[RuleBook, RuleBook], name: str, is_labelled: bool
-) -> Table:
-    """Keep the rows that both files decide, so that their accuracies can be compared."""
-    for book, side in zip(books, ("old", "new"), strict=True):
-        fate = f" for `{name}` in the {side} file" + ", and left out of accuracy" * is_labelled
-        if not (valid := valid_rows(table, book.inputs_for([name]), fate)).all():
-            table = table.take(valid)
-    return table
+def _effect(rows: ComparedRows, valid: ComparedRows, versions: Versions, sample: Sample) -> Effect:
+    """Count who moves among all the `rows`, and measure each version on the `valid` ones."""
+    book, decision = versions[1]
+    named = (rows.outline.find(each.decision.name) for each in reversed(versions))
+    labels = rows.outline.require(sample.label) if sample.label else next(filter(None, named), None)
+    if labels and sample.is_broken_down and not sample.event:
+        sample = sample._replace(event=_has_first_class(labels, decision.attribute.type))
+    facts = rows.facts(book, sample)
+    sample = sample._replace(is_monthly=facts.is_monthly)
+    items = rows.items(versions, sample, facts)
+    parts = items.sums(Coded(items.moved, (False, True)))
+    if not parts:
+        raise RulegenError("there are no rows to compare", place=sample.source)
+    whole = Whole.asked_by(sample, parts.get(False, Sums()).plus(parts.get(True, Sums())))
+    moves = moves_of(items, whole)
+    swaps = added_by(((m.old, m.new), sums) for m, sums in moves if not m.varies)
+    is_number = all(each.decision.attribute.type == NUMBER for each in versions)
+    return Effect(
+        sample,
+        whole.totals(whole.sums),
+        whole.totals(parts.get(True, Sums())),
+        tuple(move for move, _ in moves),
+        {pair: whole.totals(s) for pair, s in sorted(swaps.items(), key=lambda s: -s[1].rows)},
+        _by_group(items, whole, book, sample),
+        number_change(items) if is_number else None,
+        _measured(valid, versions, sample, labels, facts),
+    )
+
+
+def _has_first_class(column: str, type: Type) -> str | None:
+    """Write the condition that a column has the first of two classes, if there are two."""
+    if len(type.outcomes) != 2:
+        return None
+    return f"{spell_name(column)} = {spell_listed(type.values[0]) if type.values else 'true'}"
+
+
+def _by_group(
+    items: Items, whole: Whole, book: RuleBook, sample: Sample
+) -> tuple[GroupChange, ...]:
+    if sample.by is None or items.by is None:
+        return ()
+    every, moved = items.sums(items.by), items.sums(items.by, np.flatnonzero(items.moved))
+    names = group_names({group: sums.rows for group, sums in every.items()}, sample.is_monthly)
+    every, moved = (added_by((names[k], s) for k, s in each.items()) for each in (every, moved))
+    return tuple(
+        GroupChange(
+            group,
+            whole.totals(every[group]),
+            replace(whole, sums=every[group]).totals(moved.get(group, Sums())),
+        )
+        for group in in_order(list(every), book, sample.by)
+    )
+
+
+def _measured(
+    rows: ComparedRows, versions: Versions, sample: Sample, labels: str | None, facts: Facts
+) -> tuple[Metrics, Metrics] | None:
+    """Measure both versions on the same rows, if those have labels or are to be broken down."""
+    types = [each.decision.type for each in versions]
+    # Two files with no outcome in common cannot both be held to the same labels.
+    is_apart = all(t.outcomes for t in types) and not any(map(types[1].find, types[0].values))
+    is_apart = is_apart and not all(t.kind == "boolean" for t in types)
+    if (not labels or is_apart) and not sample.is_broken_down:
+        return None
+    found = []
+    for (book, decision), other in zip(versions, reversed(types), strict=True):
+        # A label that only one of the files lists is one that the other always gets wrong.
+        if not is_apart:
+            decision = replace(decision, type=_with_values_of(other, decision.type))
+        own = sample._replace(label=None if is_apart else sample.label)
+        if labels and not is_apart and not rows.outline.find(decision.name):
+            own = own._replace(label=labels)
+        own_facts = facts
+        with suppress(RulegenError):  # The options may name what only the new file defines.
+            own_facts = facts if book is versions[1].book else rows.facts(book, own)
+        counts = rows.count(OutputVersion(book, decision), own, own_facts)
+        counts = with_listed_labels(counts, decision, own)
+        counts = with_named_groups(counts, own.is_monthly) if own.by else counts
+        found.append(Metrics(book, decision, counts, own))
+    return (found[0], found[1]) if found[0].counts.rows else None
 
 
 def _with_values_of(other: Type, type: Type) -> Type:
     more = (value for value in other.values if type.values and type.find(value) is None)
     return replace(type, values=(*type.values, *more))
-
-
-def _aucs(old: Ranking, new: Ranking) -> tuple[float, float]:
-    """Give both AUCs from the same end of the totals, so that turning a scale round shows."""
-    return old.auc, new.auc if old.is_reversed == new.is_reversed else 1 - new.auc
-
-
-class _Results:
-    """Holds what one file's version of an output gives for each row."""
-
-    def __init__(self, book: RuleBook, decision: Decision, table: Table) -> None:
-        self.book, self.decision = book, decision
-        self.evaluation = run_plan(lower(book, [decision.name], validated=[decision.name]), table)
-        self.column = self.evaluation.outcomes(decision.name)
-        self.outcomes = self._series(self.column)
-
-    def equals(self, other: "_Results") -> Mask:
-        numbers = np.asarray(other.column)
-        return equal_on_paper(self.book, self.decision.name, self.evaluation, numbers)
-
-    def rules(self, rows: Indices, shares: _Shares) -> pl.Series:
-        """Name the rule that decided each of the rows, or else those among `shares` that fired."""
-        name = self.decision.name
-        if not self.decision.collects:
-            ids = self.evaluation.plan.decisions[name].field_values("rule")
-            return pl.Series(ids, dtype=pl.String).gather(self.evaluation.fired(name)[rows])
-        ids_where = (pl.when(share.is_not_null()).then(pl.lit(id)) for id, share in shares.items())
-        blank = pl.Series([None], dtype=pl.String).new_from_index(0, len(rows))
-        joined = pl.concat_str([pl.lit(blank), *ids_where], separator=", ", ignore_nulls=True)
-        fired = pl.select(joined.replace("", None)).to_series()
-        return fired.set(pl.Series(self.evaluation.invalid[rows]), INVALID)
-
-    def shares(self, rows: Indices) -> _Shares:
-        """Give what each rule of a `sum` or `all` adds to the rows: null where it does not fire."""
-        found = self.evaluation.shares(self.decision.name) if self.decision.collects else ()
-        return {
-            id: self._series(share[rows])
-            .cast(pl.String)
-            .fill_null("")
-            .set(pl.Series(~fired[rows]), None)
-            for id, (fired, share) in zip(self.decision.rule_ids, found, strict=False)
-        }
-
-    def _series(self, column: Column) -> pl.Series:
-        return as_series(Added(self.decision.name, self.decision.attribute.type, column))
-
-
-def _moved(old: _Results, new: _Results) -> Mask:
-    was, now = old.outcomes, new.outcomes
-    is_comparable = was.dtype == now.dtype
-    differs = was.ne_missing(now) if is_comparable else was.is_not_null() | now.is_not_null()
-    moved: Mask = differs.to_numpy()
-    if old.decision.attribute.type == new.decision.attribute.type == NUMBER:
-        return moved & ~old.equals(new) & ~new.equals(old)
-    return moved
-
-
-def _number_change(old: _Results, new: _Results, moved: Mask, weights: Numbers) -> NumberChange:
-    was, now = np.asarray(old.column), np.asarray(new.column)
-    had, has = ~np.isnan(was), ~np.isnan(now)
-
-    def total(amounts: Numbers, rows: Mask) -> float | None:
-        return finite(without_rounding_error((amounts[rows] * weights[rows]).sum()))
-
-    def mean(change: float | None, rows: Mask) -> float | None:
-        return None if change is None else finite(ratio(change, float(weights[rows].sum())))
-
-    with np.errstate(all="ignore"):
-        change = total(now - was, moved & had & has)
-        return NumberChange(
-            total(was, had),
-            total(now, has),
-            change,
-            mean(change, had & has),
-            mean(change, moved & had & has),
-            Subtotal(int((has & ~had).sum()), total(now, has & ~had)),
-            Subtotal(int((had & ~has).sum()), total(was, had & ~has)),
-        )
-
-
-def _without_common(old: _Shares, new: _Shares) -> tuple[_Shares, _Shares]:
-    """Cancel the rules that add the same to every row, and then those of one id row by row."""
-    old, new = dict(old), dict(new)
-    for id in sorted(old, key=lambda id: not (id in new and old[id].equals(new[id]))):
-        alike = (other for other in (id, *new) if other in new and old[id].equals(new[other]))
-        if (twin := next(alike, None)) is not None:
-            del old[id], new[twin]
-    for id in old.keys() & new.keys():
-        is_same = old[id].eq_missing(new[id])
-        old[id], new[id] = old[id].set(is_same, None), new[id].set(is_same, None)
-    return old, new
-
-
-def _moves(old: _Results, new: _Results, moved: Mask, weights: Numbers) -> tuple[Move, ...]:
-    rows = np.flatnonzero(moved)
-    if not len(rows):
-        return ()
-    shares = _without_common(old.shares(rows), new.shares(rows))
-    columns = (old.outcomes.gather(rows), new.outcomes.gather(rows))
-    rules = (old.rules(rows, shares[0]), new.rules(rows, shares[1]))
-    names = ("old", "new", "old_rule", "new_rule", "cases")
-    was, now = pl.col("old"), pl.col("new")
-    is_listed = all(each.decision.attribute.type.outcomes for each in (old, new))
-    outcomes = [] if is_listed else [was.first(), now.first()]
-    groups = (
-        pl.DataFrame(dict(zip(names, (*columns, *rules, weights[rows]), strict=True)))
-        .group_by(names[:4] if is_listed else names[2:4], maintain_order=True)
-        .agg(
-            *outcomes,
-            pl.col("cases").sum(),
-            rows=pl.len(),
-            varies=pl.lit(False) if is_listed else (was.n_unique() > 1) | (now.n_unique() > 1),
-        )
-        .sort("rows", descending=True, maintain_order=True)
-    )
-    return tuple(Move(**group) for group in groups.iter_rows(named=True))

@@ -108,6 +108,17 @@ class RemoteCases:
         types = {**self.types, **{name: type for name, (_, type) in columns.items()}}
         return RemoteCases(self.database, replace(self.table, sql=sql), types)
 
+    def parted(self, left: str, right: str) -> tuple["RemoteCases", "RemoteCases"]:
+        """Give the rows in which two columns are the same, or both blank, and then the others."""
+        one, other = self._named(left), self._named(right)
+        test = f"CASE WHEN {one} = {other} OR {one} IS NULL AND {other} IS NULL THEN 1 ELSE 0 END"
+        same, rest = (f"(SELECT * FROM {self.table.sql} AS t WHERE {test} = {n})" for n in (1, 0))
+        return self.over(replace(self.table, sql=same)), self.over(replace(self.table, sql=rest))
+
+    def over(self, table: Remote) -> "RemoteCases":
+        """Give the same columns of some of the rows."""
+        return replace(self, table=table)
+
     def sums(self, keys: Sequence[str], sums: Iterable[Sum]) -> dict[Keys, dict[Sum, float]]:
         """Work out the sums for each group. A key that is no column has the value None."""
         present, wanted = [key for key in keys if key in self.types], list(dict.fromkeys(sums))

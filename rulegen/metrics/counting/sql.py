@@ -55,7 +55,9 @@ class EngineCounter:
         self._weights = weight_columns(self._extension, sample.weight)
         inputs = book.inputs_for([decision.name])
         self._flags = [flag for input in inputs for flag in _flags(input)]
-        self._conditions = _conditions(decision) if decision.collects or sample.overlap else []
+        self._conditions = (
+            firing_conditions(decision) if decision.collects or sample.overlap else []
+        )
 
     def count(self) -> Counts:
         """Count the rows. Labels keep their spelling until `with_listed_labels` matches them."""
@@ -191,7 +193,7 @@ def _flags(input: Input) -> Iterator[tuple[str, str, e.Expression]]:
         yield "unlisted", input.name, e.In(value, listed, negated=True)
 
 
-def _conditions(decision: Decision) -> list[e.Expression]:
+def firing_conditions(decision: Decision) -> list[e.Expression]:
     """Give each rule's condition, and in a `sum` or `all` the one on which the `else` fires."""
     conditions = [rule.condition for rule in decision.rules if rule.condition]
     if len(conditions) == len(decision.rules) or not decision.collects:

@@ -1,7 +1,7 @@
 """Breaks a decision's cases, events and money down by rule, by outcome and by band."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from rulegen.metrics.figures.ranking import Ranking, from_better_end, ranking_of
 from rulegen.metrics.figures.totals import Sums, Totals, Whole, sums_of
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
-from rulegen.model.expressions import Constant
 from rulegen.model.statements import Decision
 from rulegen.model.types import NUMBER, Value
 from rulegen.plan.lower import lower
@@ -81,10 +80,9 @@ class Breakdown:
 
     @cached_property
     def whole(self) -> Whole:
-        sample, is_number = self.sample, self.decision.attribute.type == NUMBER
-        asked = (each is not None for each in (self.event, sample.amount, sample.profit))
-        has_mean = is_number and sample.is_broken_down
-        return Whole(sums_of(self.groups.items()), *asked, has_mean=has_mean)  # type: ignore[misc]
+        whole = Whole.asked_by(self.sample, sums_of(self.groups.items()))
+        has_mean = self.decision.attribute.type == NUMBER and self.sample.is_broken_down
+        return replace(whole, has_event=self.event is not None, has_mean=has_mean)
 
     @cached_property
     def overall(self) -> Totals:
@@ -216,8 +214,7 @@ class Breakdown:
         decision = self.decision
         if decision.policy == "sum" or (decision.collects and not self.sample.is_broken_down):
             return []
-        is_fixed = all(isinstance(rule.outcome, Constant) for rule in decision.rules)
-        if not decision.type.outcomes and not is_fixed:
+        if not decision.type.outcomes and not decision.has_fixed_outcomes:
             return []
         given = dict.fromkeys(each for group in self.groups for each in self._outcomes_of(group))
         listed = decision.type.values if decision.collects else decision.type.outcomes

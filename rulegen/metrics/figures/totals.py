@@ -7,7 +7,8 @@ from math import sqrt
 from operator import add
 from typing import NamedTuple
 
-from rulegen.metrics.counting.counts import Group, Tally, effective_size, finite, ratio
+from rulegen.metrics.counting.counts import Group, Key, Tally, effective_size, finite, ratio
+from rulegen.metrics.sample import Sample
 
 _Z = 1.959963984540054  # 95% of a normal distribution is within so many standard deviations
 
@@ -75,6 +76,14 @@ def sums_of(cells: Cells) -> Sums:
     return found
 
 
+def added_by(parts: Iterable[tuple[Key, Sums]]) -> dict[Key, Sums]:
+    """Add up the sums that share a key."""
+    found: dict[Key, Sums] = {}
+    for key, sums in parts:
+        found[key] = found.get(key, Sums()).plus(sums)
+    return found
+
+
 @dataclass(frozen=True)
 class Whole:
     """Holds the sums of all the cases, and says which of them were asked for."""
@@ -84,6 +93,10 @@ class Whole:
     has_amount: bool = False
     has_profit: bool = False
     has_mean: bool = False
+
+    @classmethod
+    def asked_by(cls, sample: Sample, sums: Sums) -> "Whole":
+        return cls(sums, bool(sample.event), bool(sample.amount), bool(sample.profit))
 
     def totals(self, part: Sums) -> Totals:
         """Describe a part of the cases."""

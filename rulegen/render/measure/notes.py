@@ -1,10 +1,9 @@
 """Says what a measurement leaves out, and what in it may mislead."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
-from rulegen.metrics.figures.totals import Sums
+from rulegen.metrics.decision import Metrics
 from rulegen.metrics.measure import Measurement
-from rulegen.metrics.sample import Sample
 from rulegen.render.measure.groups import group_notes
 from rulegen.render.monitoring import gate_notes
 from rulegen.render.wording import leak_notes
@@ -56,18 +55,17 @@ def measurement_notes(result: Measurement) -> Iterator[Note]:
             )
         yield from leak_notes(figures)
         yield from group_notes(figures)
-    yield from blank_notes(
-        result.metrics.sample, result.metrics.breakdown.whole.sums, result.metrics.counts.blanks
-    )
+    yield from blank_notes(result.metrics)
     yield from gate_notes(result.gates)
 
 
-def blank_notes(sample: Sample, whole: Sums, blanks: Mapping[str, float]) -> Iterator[Note]:
+def blank_notes(figures: Metrics) -> Iterator[Note]:
     """Say how many cases have no event, amount or profit, and what they count as."""
+    sample, whole = figures.sample, figures.breakdown.whole.sums
     if sample.event and (unknown := whole.cases - whole.known) > 1e-9 * whole.cases:
         message = f"`{sample.event}` is unknown for {_cases(unknown)}, which no event rate counts"
         yield Note("blank events", message, {"cases": unknown})
-    for keyword, cases in blanks.items():
+    for keyword, cases in figures.counts.blanks.items():
         if cases:
             message = f"`{getattr(sample, keyword)}` is blank for {_cases(cases)}"
             yield Note(f"blank {keyword}s", f"{message}, and counts as 0 there", {"cases": cases})
