@@ -20,6 +20,7 @@ from rulegen.model.book import UNSAVED, RuleBook
 from rulegen.model.fingerprint import is_stale
 from rulegen.plan.lower import MAX_DEPTH, scoring_plan
 from rulegen.plan.steps import Plan
+from rulegen.refitting.options import RefitOptions
 from rulegen.report.options import ReportOptions
 from rulegen.scoring.options import ScoreOptions
 from rulegen.support.files import PathLike, emit, guard_output, read_text
@@ -31,6 +32,7 @@ from rulegen.verify.options import VerifyOptions
 if TYPE_CHECKING:
     from rulegen.analysis.explain import Explanation
     from rulegen.analysis.generate import Generated
+    from rulegen.refitting.refit import Refit
     from rulegen.render.case import ConsultationView, ExplanationView
     from rulegen.render.check import FindingsView
     from rulegen.render.diff import DifferenceView
@@ -170,6 +172,32 @@ class Rules:
         rules = self._with_evidence(result.book) if options.update else self
         return MeasurementView(**vars(result), rules=rules, rewrite=rules._with_evidence)
 
+    @method_taking(RefitOptions)
+    def refit(self, options: RefitOptions) -> RefittedRules:
+        """Give the same rules with their thresholds and amounts fitted to `data`.
+
+        Only numbers that would clearly do better elsewhere move, and none of a rule in `freeze`.
+        The evidence is counted again, and a note names each test that now fails.
+        """
+        from rulegen.analysis.testing import failed_tests
+        from rulegen.refitting.numbers import RuleText
+        from rulegen.refitting.refit import refit
+        from rulegen.render.refit import refit_notes
+        from rulegen.render.test import failure_note
+
+        table = options.file_of(options.data)
+        guard_output(options.output, table, force=options.force, is_own=lambda file: False)
+        result = refit(RuleText(self._parsed[0], self.text), options)
+        rules = RefittedRules(result, UNSAVED if options.output is None else str(options.output))
+        emit(rules.text, options.output)
+        log(
+            [
+                *refit_notes(self.book, rules.book, result),
+                *map(failure_note, failed_tests(rules.book)),
+            ]
+        )
+        return rules
+
     @method_taking(ReportOptions)
     def report(self, options: ReportOptions) -> str:
         """Write one self-contained HTML page. With `against`, it shows what changes from those."""
@@ -266,6 +294,29 @@ class Rules:
         from rulegen.scoring.case import Decider
 
         return Decider(self.book, self.plan())
+
+
+class RefittedRules(Rules):
+    """Rules that have been refitted, with their `changes` and their metrics before and after.
+
+    `training` compares them on the rows that they were refitted to, and `holdout` on any others.
+    """
+
+    def __init__(self, refit: Refit, source: str) -> None:
+        super().__init__(parser.parse(refit.text, source), refit.text)
+        self._refit = refit
+        self.changes, self.training, self.holdout = refit.changes, refit.training, refit.holdout
+
+    def summary(self) -> str:
+        """Give the changes and the metrics as `rulegen refit` prints them."""
+        from rulegen.render.refit import refit_summary
+
+        return refit_summary(self._refit)
+
+    def to_dict(self) -> dict[str, Any]:
+        from rulegen.render.refit import refit_json
+
+        return refit_json(self._refit)
 
 
 def parse(text: str, source: str = UNSAVED) -> Rules:

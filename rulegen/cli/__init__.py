@@ -19,7 +19,7 @@ from rulegen.support.notes import logger
 from rulegen.support.options import mentioning_flags
 
 COMMANDS = {
-    "Learn": ("learn", "pca", "grade"),
+    "Learn": ("learn", "refit", "pca", "grade"),
     "Decide": ("eval", "ask", "score"),
     "Edit": ("check", "test", "fmt", "diff", "measure", "report", "convert"),
     "Ship": ("compile", "verify"),

@@ -4,10 +4,11 @@ import sys
 from typing import Any
 
 import rulegen
-from rulegen.cli.options import Json, taking
-from rulegen.cli.output import show
+from rulegen.cli.options import Json, RulesFile, taking
+from rulegen.cli.output import print_json, show
 from rulegen.derive.options import GradeOptions, PcaOptions
 from rulegen.learning.options import LearnOptions
+from rulegen.refitting.options import RefitOptions
 from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
 
@@ -29,6 +30,27 @@ def learn(**options: Any) -> None:
     if is_piped:
         print(rules, end="", flush=True)
     print("\n" * is_piped + rules.summary(), file=sys.stderr if is_piped else sys.stdout)
+
+
+@taking(RefitOptions)
+def refit(file: RulesFile, json: Json = False, **options: Any) -> None:
+    """Keep the rules and their comments, and move their thresholds and points to fit new data.
+
+    It lists each change, and the figures before and after.
+
+    Example: rulegen refit churn.rules this_year.csv --holdout 0.2 --freeze r1 -o new.rules
+    """
+    is_piped = str(options.get("output", "-")) == "-"
+    if is_piped:
+        options["output"] = None
+    rules = rulegen.load(file).refit(**options)
+    if json:
+        print_json(rules.to_dict())
+    elif is_piped:
+        print(rules, end="", flush=True)
+        print(f"\n{rules.summary()}", file=sys.stderr)
+    else:
+        print(rules.summary())
 
 
 @taking(PcaOptions)

@@ -23,10 +23,7 @@ from rulegen.support.formatting import counted, listing, names_of
 from rulegen.support.notes import note
 from rulegen.support.options import mention
 from rulegen.tables.holdout import (
-    conditional_draw,
-    earlier_draws,
-    plain_draw,
-    require_some,
+    set_aside,
     without_holdout_columns,
 )
 from rulegen.tables.invalid import valid_rows
@@ -62,12 +59,7 @@ def training_rows(book: RuleBook, options: DeriveOptions) -> tuple[Table, Measur
     table, asked = read(options.data, options, book), options.holdout
     if asked is None:
         return _only_valid(table, book, options), None
-    if isinstance(asked, str):
-        holdout, aside, _ = conditional_draw(table, asked, book)
-    else:
-        earlier = next(earlier_draws(table, asked, book, None), None)
-        holdout, aside, _ = earlier or plain_draw(table, asked, split(options.ignore, table))
-    require_some(aside, asked, table)
+    holdout, aside, _ = set_aside(table, asked, book, split(options.ignore, table), None)
     note("rows left out", f"set {counted(int(aside.sum()), 'row')} aside", rows=int(aside.sum()))
     measured = Measured(table.source, "", where=options.where, holdout=holdout)
     return _only_valid(table.take(~aside), book, options), measured

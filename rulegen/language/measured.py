@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from math import inf
 
 from rulegen.language.semantics.checker import Checker
 from rulegen.language.source import Node, kind_of, parts_of
 from rulegen.language.spelling import quote, spell_listed, spell_number
-from rulegen.model.statements import Holdout, Measured
+from rulegen.model.statements import Goal, Holdout, Measured
 
 # Each detail's parts, and an example. N is a number, T is text and F is a digest.
 _DETAILS = {
@@ -16,6 +17,12 @@ _DETAILS = {
     "weight": ("T|[a-z]+", "weight stores"),
     "where": ("T", 'where "tenure < 12"'),
     "unlabelled": (r"\( [^()]+ \)", 'unlabelled ("-999")'),
+    "costs": (r"\( \S+ T N( T \S+ T N)* \)", 'costs ("yes", 5)'),
+    "balanced": ("", "balanced"),
+    "ranked": ("", "ranked"),
+    "budget": ("N", "budget 0.05"),
+    "precision": ("N", "precision 0.3"),
+    "amount": ("T|[a-z]+", "amount balance"),
     "holdout": (
         r"T|N of N rows by \( [^()]* \) F",
         "holdout 0.2 of 500 rows by (age) 9ac3e1f0b2c4",
@@ -51,7 +58,7 @@ def read_measured(checker: Checker, node: Node) -> Measured:
     measured = Measured(checker.spelled(source), str(digest).lower(), learned and learned.lower())
     holdout = _holdout(checker, details) if "holdout" in details else None
     codes = tuple(map(checker.spelled, details.get("unlabelled", [])[1:-1:2]))
-    measured = replace(measured, unlabelled=codes)
+    measured = replace(measured, unlabelled=codes, goal=_goal(checker, details))
     cases = checker.number(details["cases"][0]) if "cases" in details else None
     return replace(
         measured, weight=text("weight"), where=text("where"), holdout=holdout, cases=cases
@@ -70,6 +77,7 @@ def print_details(measured: Measured) -> str:
 def _details(measured: Measured) -> Iterator[str]:
     if measured.learned is not None:
         yield f"learned {measured.learned}"
+    yield from _goal_details(measured.goal)
     if measured.cases is not None:
         yield f"cases {spell_number(measured.cases)}"
     if measured.weight is not None:
@@ -86,6 +94,38 @@ def _details(measured: Measured) -> Iterator[str]:
             yield f"repeats {holdout.repeats}"
         if holdout.is_seen:
             yield "seen"
+
+
+def _goal_details(goal: Goal) -> Iterator[str]:
+    if goal.costs:
+        yield f"costs ({', '.join(f'{quote(name)}, {spell_number(k)}' for name, k in goal.costs)})"
+    yield from ["balanced"] * goal.is_balanced + ["ranked"] * goal.is_ranked
+    for word, share in (("budget", goal.budget), ("precision", goal.precision)):
+        if share is not None:
+            yield f"{word} {spell_number(share)}"
+    if goal.amount is not None:
+        yield f"amount {_column(goal.amount)}"
+
+
+def _goal(checker: Checker, details: dict[str, list[Node]]) -> Goal:
+    def positive(node: Node, most: float = inf) -> float:
+        if not 0 < (number := checker.number(node)) <= most:
+            kind = "a cost above 0" if most == inf else "a share between 0 and 1"
+            raise checker.source.error(node, f"{kind} belongs here")
+        return number
+
+    costs = details.get("costs", [])
+    budget, precision = (
+        positive(details[w][0], 1) if w in details else None for w in ("budget", "precision")
+    )
+    return Goal(
+        tuple(zip(map(checker.spelled, costs[1::4]), map(positive, costs[3::4]), strict=True)),
+        "balanced" in details,
+        "ranked" in details,
+        budget,
+        precision,
+        checker.spelled(details["amount"][0]) if "amount" in details else None,
+    )
 
 
 def _column(name: str) -> str:

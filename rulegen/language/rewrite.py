@@ -1,7 +1,7 @@
 """This module writes new evidence into a rule file's text, and changes no other character."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from rulegen.language.measured import print_details, print_measured
@@ -26,8 +26,13 @@ def with_evidence_of(counted: RuleBook, text: str) -> str:
     edits = [edit for old, new in pairs for edit in _edits(old, new, text)]
     if book.version and counted.version:
         edits[:0] = _replace_tokens(text, _span(book.version), [None, str(counted.version.number)])
+    return edited(text, edits)
+
+
+def edited(text: str, edits: Iterable[_Edit]) -> str:
+    """Put new words in the place of each span. The spans do not overlap."""
     pieces, done = [], 0
-    for span, words in edits:
+    for span, words in sorted(edits, key=lambda edit: edit[0]):
         pieces += [text[done : span.start], words]
         done = span.end
     return "".join([*pieces, text[done:]])

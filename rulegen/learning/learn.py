@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rulegen.learning.data.target import find_class
 from rulegen.learning.fit import Fit, fit
 from rulegen.learning.folds import CrossValidation, cross_validate
 from rulegen.learning.options import LearnOptions
@@ -18,7 +19,8 @@ from rulegen.metrics.decision import Metrics
 from rulegen.model.book import RuleBook
 from rulegen.model.edit import insert
 from rulegen.model.record import never_saw
-from rulegen.model.statements import Decision, Fitted, Holdout
+from rulegen.model.statements import Decision, Fitted, Goal, Holdout
+from rulegen.model.types import NUMBER, listed
 from rulegen.support.formatting import counted, visible
 from rulegen.support.options import flag_of
 from rulegen.tables.load import read
@@ -90,8 +92,23 @@ def _recorded(new: Decision, old: Decision | None, task: Task, holdout: Holdout 
         where=task.sample.where,
         unlabelled=task.sample.unlabelled,
         holdout=holdout,
+        goal=Goal() if new.type == NUMBER else _goal(task),
     )
     return replace(new, measured=measured)
+
+
+def _goal(task: Task) -> Goal:
+    options, classes = task.options, listed(*task.examples.classes)
+    costs = {
+        find_class(c, classes, "cost"): float(k) for c, k in (options.cost or {}).items() if k != 1
+    }
+    goal = Goal(tuple(costs.items()), options.balance, options.rank and len(classes.values) == 2)
+    if task.budget is None:
+        return goal
+    share, precision = task.budget.share, task.budget.precision
+    return Goal(
+        budget=share if share < 1 else None, precision=precision or None, amount=options.amount
+    )
 
 
 def _header(task: Task, start: RuleBook, rows: int) -> tuple[str, ...]:

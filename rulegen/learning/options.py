@@ -43,9 +43,15 @@ def _costs(typed: list[str]) -> dict[str, float]:
     return costs
 
 
+def require_costs(costs: Mapping[Label, float] | None) -> None:
+    for label, cost in (costs or {}).items():
+        if not 0 < cost < inf:
+            raise RulegenError(f"the cost of `{label}` must be above 0, not `{cost:g}`")
+
+
 _TARGET = Flag("The column to decide; by default the last.", "COL", str)
 _METHOD = Flag("How to learn; by default rules for classes, and points for an amount.")
-_COST = _steering("Missing CLASS costs K times as much.", "CLASS=K", list[str])._replace(
+COST = _steering("Missing CLASS costs K times as much.", "CLASS=K", list[str])._replace(
     parse=_costs
 )
 
@@ -81,7 +87,7 @@ class ClassSteering(Steering):
 
     rank: Annotated[bool, _steering("Separate rates, for sorting by the score.")] = False
     balance: Annotated[bool, _steering("Make every class count as much as any other.")] = False
-    cost: Annotated[Mapping[Label, float] | None, _COST] = None
+    cost: Annotated[Mapping[Label, float] | None, COST] = None
     positive: Annotated[
         Label | None, _steering("The class to score; by default the rarer.", "CLASS", str)
     ] = None
@@ -127,9 +133,7 @@ class LearnOptions(ClassSteering, FitOptions):
                     f"{mention(name)} is a whole number of at least {least}, not `{value}`"
                 )
         self._check_budget()
-        for label, cost in (self.cost or {}).items():
-            if not 0 < cost < inf:
-                raise RulegenError(f"the cost of `{label}` must be above 0, not `{cost:g}`")
+        require_costs(self.cost)
         if self.relearn and self.with_rules is None:
             help = f"name it with {mention('with_rules', 'RULES')}"
             raise RulegenError(f"{mention('relearn')} needs a rule file", help)

@@ -21,6 +21,15 @@ def learned_digest(new: Decision, old: Decision | None, relearn: bool) -> str:
     return rules_digest(new, (r for r in new.rules if r.is_learned and r.label not in by_hand))
 
 
+def carried_digest(old: Decision, new: Decision) -> str | None:
+    """Give the digest for `new`, which is `old` refitted, so that no hand edit is suspected."""
+    unedited = _unedited(old)
+    if unedited is None:
+        return old.measured.learned if old.measured else None
+    pairs = zip(old.rules, new.rules, strict=True)
+    return rules_digest(new, (now for was, now in pairs if any(was is rule for rule in unedited)))
+
+
 def inherited(book: RuleBook, new: Decision, old: Decision | None, relearn: bool) -> list[Fitted]:
     """List what the learned decision takes from the file that may have been fitted to rows."""
     upstream = [each for each in fitted_for(book, new) if each is not new]

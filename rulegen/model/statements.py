@@ -84,6 +84,20 @@ class Holdout(NamedTuple):
     condition: str | None = None
 
 
+class Goal(NamedTuple):
+    """Records what rules were learned for, beyond being right, so that a refit aims at the same.
+
+    `budget` is the share of the cases that may be flagged, and `amount` says what to catch.
+    """
+
+    costs: tuple[tuple[str, float], ...] = ()
+    is_balanced: bool = False
+    is_ranked: bool = False
+    budget: float | None = None
+    precision: float | None = None
+    amount: str | None = None
+
+
 @dataclass(frozen=True)
 class Measured(Written):
     """Records the table and the logic that were counted, and how to count the same way again.
@@ -101,6 +115,7 @@ class Measured(Written):
     holdout: Holdout | None = None
     cases: float | None = None
     unlabelled: tuple[str, ...] = ()
+    goal: Goal = field(default=Goal())
 
 
 class NamedVector(NamedTuple):

@@ -60,6 +60,19 @@ def new_draw(
     return _recording(table, keys, Holdout(share, key, repeats), weight)
 
 
+def set_aside(
+    table: Table, holdout: float | str, book: RuleBook, left_out: Iterable[str], weight: str | None
+) -> Draw:
+    """Pick the rows for a condition, or draw a share: as the book has before, or else plainly."""
+    if isinstance(holdout, str):
+        drawn = conditional_draw(table, holdout, book)
+    else:
+        earlier = next(earlier_draws(table, holdout, book, weight), None)
+        drawn = earlier or plain_draw(table, holdout, left_out)
+    require_some(drawn.rows, holdout, table)
+    return drawn
+
+
 def plain_draw(table: Table, share: float, left_out: Iterable[str] = ()) -> Draw:
     """Draw by any columns but ids and those `left_out`, where there is no target to go by."""
     names = [name for name in _own_columns(table, left_out) if not _is_id(table, name)]

@@ -1,0 +1,149 @@
+"""Measures how badly a decision does on each case, by what its rules are for."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rulegen.learning.data.target import find_class
+from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts
+from rulegen.model.expressions import Constant
+from rulegen.model.statements import Decision, Evidence, Goal
+from rulegen.model.types import BOOLEAN, NUMBER, listed
+from rulegen.refitting.cases import LabelledCases
+from rulegen.refitting.regression import calibration, targets_of
+from rulegen.targets.numpy.evaluate import Evaluation
+
+Loss = Callable[[Evaluation], Numbers]
+
+_PRIOR_CASES = 2  # A rule's rate is drawn towards the overall one, as if by so many cases.
+
+
+class FlagLimit(NamedTuple):
+    """Says what share of the cases may be flagged, and marks those that an evaluation flags."""
+
+    share: float
+    flagged: Callable[[Evaluation], Mask]
+
+
+def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Evaluation) -> Loss:
+    """Choose the loss. `start` shows the rules as they stand, by which it is calibrated."""
+    if decision.type == NUMBER:
+        return _number_loss(decision, cases, start)
+    if goal.budget or goal.precision:
+        return _budget_loss(decision, cases, goal, start)
+    if goal.is_ranked and len(decision.type.outcomes) == 2:
+        return _ranking_loss(decision, cases, start)
+    costs = _costs(decision, cases, goal)
+    return lambda found: costs * ~is_right(decision, found, cases)
+
+
+def limit_for(decision: Decision, goal: Goal) -> FlagLimit | None:
+    if goal.budget is None:
+        return None
+    return FlagLimit(goal.budget, lambda found: _is_first(decision, found.outcomes(decision.name)))
+
+
+def is_right(decision: Decision, found: Evaluation, cases: LabelledCases) -> Mask:
+    outcomes, labels = found.outcomes(decision.name), cases.labels
+    if not isinstance(outcomes, Texts) or not isinstance(labels, Texts):
+        return np.asarray(outcomes == labels)
+    codes: dict[str, int] = {}
+    given, true = (_keyed(decision, column).recoded(codes) for column in (outcomes, labels))
+    return np.asarray(given == true)
+
+
+def _number_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -> Loss:
+    """Judge a number after the best linear recalibration, since its amounts are refitted later."""
+
+    def totals(found: Evaluation) -> Numbers:
+        return np.asarray(found.outcomes(decision.name))
+
+    is_logistic = isinstance(cases.labels, Texts)
+    targets = targets_of(decision, cases, totals(start))
+    intercept, slope = calibration(totals(start), targets, cases, is_logistic)
+    guess = calibration(np.zeros(len(cases)), targets, cases, is_logistic)[0]
+
+    def loss(found: Evaluation) -> Numbers:
+        fitted = np.nan_to_num(intercept + slope * totals(found), nan=guess)
+        return _log_loss(fitted, targets) if is_logistic else (fitted - targets) ** 2
+
+    return loss
+
+
+def _ranking_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -> Loss:
+    """Give the log loss of each rule's rate: that of its evidence, or else of these cases."""
+    events = _is_first(decision, cases.labels).astype(float)
+    fired, size = start.fired(decision.name), len(decision.rules) + 2
+    totals = np.bincount(fired, cases.weights, size) * cases.sample_size
+    hits = np.bincount(fired, cases.weights * events, size) * cases.sample_size
+    if counts := _evidence_counts(decision):
+        totals, hits = np.zeros((2, size))
+        totals[: len(counts)], hits[: len(counts)] = np.transpose(counts)
+    overall = (hits.sum() + 0.5) / (totals.sum() + 1)
+    rates = (hits + _PRIOR_CASES * overall) / (totals + _PRIOR_CASES)
+    odds = np.log(rates / (1 - rates))
+    intercept, slope = calibration(odds[fired], events, cases, is_logistic=True)
+    return lambda found: _log_loss((intercept + slope * odds)[found.fired(decision.name)], events)
+
+
+def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal, start: Evaluation) -> Loss:
+    """Charge each flagged case what the weakest rule catches in one, less what it holds itself."""
+    caught = _is_first(decision, cases.labels) * cases.stakes
+    is_flagged, fired = (
+        _is_first(decision, start.outcomes(decision.name)),
+        start.fired(decision.name),
+    )
+    price = float(cases.weights @ caught)
+    if goal.budget and is_flagged.any():
+        weights = np.bincount(fired[is_flagged], cases.weights[is_flagged])
+        catches = np.bincount(fired[is_flagged], (cases.weights * caught)[is_flagged])
+        price = max(price, (catches[weights > 0] / weights[weights > 0]).min())
+    price = max(price, (goal.precision or 0) * float(cases.weights @ cases.stakes))
+    return lambda found: _is_first(decision, found.outcomes(decision.name)) * (price - caught)
+
+
+def _costs(decision: Decision, cases: LabelledCases, goal: Goal) -> Numbers:
+    """Give what it costs to get each case wrong."""
+    labels = cases.labels
+    if decision.type == BOOLEAN:
+        labels = Texts(np.asarray(labels == 1).astype(np.intp), ("false", "true"))
+    if not isinstance(labels, Texts):
+        return np.ones(len(cases))
+    labels = _keyed(decision, labels)
+    classes = listed(*decision.type.values, *labels.words, exact=decision.type.exact)
+    stated = {classes.key(find_class(name, classes, "cost")): k for name, k in goal.costs}
+    costs = np.array([stated.get(word, 1.0) for word in labels.words])[labels.codes]
+    shares = np.bincount(labels.codes, cases.weights)[labels.codes]
+    return np.asarray(costs / shares if goal.is_balanced else costs)
+
+
+def _evidence_counts(decision: Decision) -> list[tuple[float, float]] | None:
+    """Give each rule's cases and those of the first class, if every rule has evidence."""
+    counts = []
+    for rule in decision.rules:
+        if not isinstance(rule.evidence, Evidence) or not isinstance(rule.outcome, Constant):
+            return None
+        right, total = rule.evidence
+        is_first = rule.outcome.value == decision.type.outcomes[0]
+        counts.append((total, right if is_first else total - right))
+    return counts
+
+
+def _is_first(decision: Decision, column: Column) -> Mask:
+    """Mark the rows that hold the first of the decision's outcomes."""
+    if not isinstance(column, Texts):
+        return np.asarray(column == 1)
+    codes: Indices = _keyed(decision, column).recoded(
+        {decision.type.key(decision.type.values[0]): 0}
+    )
+    return np.asarray(codes == 0)
+
+
+def _keyed(decision: Decision, column: Texts) -> Texts:
+    """Spell each value in the form in which the decision compares it."""
+    return column.map_words(lambda word: decision.type.key(decision.type.find(word) or word))
+
+
+def _log_loss(log_odds: Numbers, events: Numbers) -> Numbers:
+    return np.asarray(np.logaddexp(0, log_odds) - events * log_odds)

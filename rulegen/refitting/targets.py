@@ -1,0 +1,127 @@
+"""Works out which decisions to refit, to which labels and for what, and which rules to leave."""
+
+from typing import NamedTuple
+
+from rulegen.metrics.measure import chosen_decisions
+from rulegen.model.book import RuleBook
+from rulegen.model.expressions import names_in
+from rulegen.model.record import weight_of
+from rulegen.model.statements import Decision, Evidence, Goal, Let
+from rulegen.model.text import name_key
+from rulegen.model.types import NUMBER
+from rulegen.refitting.numbers import Place
+from rulegen.refitting.options import RefitOptions
+from rulegen.support.errors import RulegenError, nearest
+from rulegen.support.formatting import listing, names_of
+from rulegen.support.options import mention
+from rulegen.tables.options import Names, new_names
+from rulegen.tables.table import Table
+
+_MINORITY = 0.45  # A learned rule that is right less often than this was not learned to be right.
+
+
+class LabelledDecision(NamedTuple):
+    """Names a decision to refit, and the columns of its labels and its weights."""
+
+    name: str
+    label: str
+    weight: str | None
+
+    def decision_in(self, book: RuleBook) -> Decision:
+        return next(each for each in book.decisions if each.name == self.name)
+
+
+def targets_in(book: RuleBook, table: Table, options: RefitOptions) -> list[LabelledDecision]:
+    """List the decisions that have labels, in the file's order.
+
+    A total from which one of two classes is decided, as in a scorecard, is refitted to them.
+    """
+    if options.decision is not None:
+        chosen = [book.decision_of(chosen_decisions(book, options.decision, None)[0])]
+    else:
+        chosen = list(book.decisions[-1 if options.label else 0 :])
+    labels = {
+        d.name: table.require(options.label) if options.label else table.find(d.name)
+        for d in chosen
+    }
+    for decision in (each for each in chosen if labels[each.name] and each.type != NUMBER):
+        column = str(labels[decision.name])
+        totals = [
+            d
+            for d in book.needed_for([decision.name])
+            if isinstance(d, Decision) and d.policy == "sum"
+        ]
+        classes = table.categories(column).values if len(totals) == 1 else ()
+        if len(classes) == 2 and not table.find(totals[0].name):
+            labels[totals[0].name] = column
+            # A policy's own words, such as `decline`, have no labels, so its cut-offs stay.
+            if decision.type.values and not any(map(decision.type.find, classes)):
+                labels[decision.name] = None
+    targets = [
+        LabelledDecision(decision.name, label, _weight(decision, table, options))
+        for decision in book.decisions
+        if (label := labels.get(decision.name))
+    ]
+    if not targets:
+        raise RulegenError(
+            f"cannot refit without labels for {names_of(each.name for each in chosen)}",
+            help=f"name the column that has them with {mention('label')}",
+            place=table.source,
+        )
+    return targets
+
+
+def goal_of(decision: Decision, options: RefitOptions) -> Goal:
+    """Say what a decision's rules are for: what the file records, unless costs are given."""
+    if options.cost:
+        return Goal(costs=tuple((str(name), float(k)) for name, k in options.cost.items()))
+    measured = decision.measured
+    if measured is None or measured.goal != Goal():
+        return measured.goal if measured else Goal()
+    # Older files record nothing. But rules that all agree, or that are mostly wrong, only rank.
+    shares = [
+        rule.evidence.confidence for rule in decision.rules if isinstance(rule.evidence, Evidence)
+    ]
+    is_unlikely = any(share is not None and share < _MINORITY for share in shares)
+    is_alike = len({rule.outcome for rule in decision.rules}) == 1
+    is_learned = all(rule.is_learned for rule in decision.rules)
+    return Goal(is_ranked=is_alike or (is_unlikely and is_learned))
+
+
+def frozen_places(book: RuleBook, freeze: Names) -> set[Place]:
+    """Find the rules and `let`s that are named, with the `let`s that those read.
+
+    A rule is named by its id, which may follow its decision's name and a dot.
+    """
+    named: dict[str, list[Place]] = {}
+    reads = {}
+    for each in book.statements:
+        if isinstance(each, Let):
+            named.setdefault(each.name, []).append(Place(each.name))
+            reads[Place(each.name)] = names_in(each.expression)
+        elif isinstance(each, Decision):
+            for at, (id, rule) in enumerate(zip(each.rule_ids, each.rules, strict=True)):
+                for name in (id, f"{each.name}.{id}", each.name):
+                    named.setdefault(name, []).append(Place(each.name, at))
+                reads[Place(each.name, at)] = names_in(
+                    *filter(None, (rule.condition, *rule.outcomes))
+                )
+    frozen = set()
+    for item in [freeze] if isinstance(freeze, str) else map(str, freeze):
+        for text in [item] if item in named else new_names(item):
+            places = [p for name in named if name_key(name) == name_key(text) for p in named[name]]
+            if not places:
+                close = nearest(text, named)
+                ids = listing(dict.fromkeys(id for d in book.decisions for id in d.rule_ids))
+                help = f"did you mean `{close}`?" if close else f"the rules are {ids}"
+                raise RulegenError(f"no rule `{text}` to freeze", help, book.source)
+            frozen.update(places)
+    read = book.needed_for(name.name for place in frozen for name in reads[place])
+    return frozen | {Place(each.name) for each in read if isinstance(each, Let)}
+
+
+def _weight(decision: Decision, table: Table, options: RefitOptions) -> str | None:
+    """Find the column of weights that is given or recorded."""
+    if options.weight is not None:
+        return table.require(options.weight)
+    return table.find(recorded) if (recorded := weight_of(decision)) else None

@@ -1,0 +1,1 @@
+"""Moves the thresholds that a decision depends on to where the cases show that they belong."""

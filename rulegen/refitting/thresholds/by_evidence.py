@@ -1,0 +1,203 @@
+"""Finds changes of scale from a file's evidence, which says how many cases each rule used to get.
+
+Labels alone place a threshold only roughly. If one factor gives every rule its old share of the
+cases again, that is a much surer sign. But customers change too, so the labels keep a veto.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rulegen.model.columns import Indices, Numbers
+from rulegen.model.statements import Decision, Evidence
+from rulegen.refitting.losses import Loss, is_right
+from rulegen.refitting.thresholds.moves import Moves, joint_moves
+from rulegen.refitting.thresholds.rounding import placed
+from rulegen.refitting.thresholds.trial import Subject, Trial
+from rulegen.targets.numpy.evaluate import Evaluation
+
+# What it costs to move a subject, in nats: by a new factor, or by one that another has too.
+_NEW_MOVE, _SAME_MOVE, _DIGIT = 6.0, 2.0, 0.7
+_MOST_PASSES, _RESTARTS = 4, 2
+_COMMON_FACTORS = (0.001, 0.01, 0.1, 0.5, 0.7, 0.8, 0.9, 1.1, 1.2, 1.3, 1.5, 2, 10, 100, 1000)
+_VETO = 1.0  # A move is undone if that lowers the loss by so many standard errors.
+_CONFIRMED = 2.0  # The moves need never gain more standard errors than this.
+
+# The position, among its `Moves`, of the move that each subject makes.
+Choice = dict[Subject, int]
+
+
+def follow_evidence(
+    trial: Trial, subjects: list[Subject], loss_at: Callable[[Evaluation], Loss]
+) -> Numbers:
+    """Give the setting in which the rules come nearest to their evidence, if the labels agree."""
+    expected = _expected_counts(trial.decision)
+    if expected is None or not subjects:
+        return trial.written
+    search = _Search(trial, *expected, {s: joint_moves(trial, trial.written, s) for s in subjects})
+    choice = search.best()
+    if not any(choice.values()):
+        return trial.written
+    loss = loss_at(trial.run(search.setting(choice)))
+
+    def gain(old: Choice, new: Choice) -> float:
+        before, after = (loss(trial.run(search.setting(each))) for each in (old, new))
+        return trial.cases.standard_score(before - after)
+
+    for subject in subjects:
+        if choice[subject] and gain(choice, choice | {subject: 0}) > _VETO:
+            choice[subject] = 0
+    # The more else has changed, the likelier it is that the cases did, and not their scale.
+    is_confirmed = gain({}, choice) >= min(search.dispersion - 1, _CONFIRMED)
+    return search.setting(choice) if is_confirmed else trial.written
+
+
+def _expected_counts(decision: Decision) -> tuple[Numbers, float] | None:
+    """Give each rule's wrong and right cases in turn, and their total, if all have evidence."""
+    evidence = [rule.evidence for rule in decision.rules if rule.evidence]
+    if len(evidence) < len(decision.rules):
+        return None
+    rights = [
+        e.right if isinstance(e, Evidence) and decision.type.outcomes else 0 for e in evidence
+    ]
+    counts = np.array([(e.total - r, r) for e, r in zip(evidence, rights, strict=True)]).ravel()
+    if decision.collects:
+        cases = decision.measured.cases if decision.measured else None
+    else:
+        cases = counts.sum() if decision.rule_ids[-1:] == ("else",) else None
+    return (counts, cases) if cases else None
+
+
+@dataclass
+class _Search:
+    """Chooses each subject's move by coordinate descent on the divergence plus the moves' cost."""
+
+    trial: Trial
+    counts: Numbers
+    cases: float
+    moves: dict[Subject, Moves]
+    dispersion: float = 1.0
+    _tried: dict[tuple[int, ...], float] = field(default_factory=dict)
+    _swept: dict[tuple[Subject, tuple[int, ...]], Numbers] = field(default_factory=dict)
+
+    def best(self) -> Choice:
+        still = dict.fromkeys(self.moves, 0)
+        if self._total(still) < _NEW_MOVE:
+            return still
+        best = self._descend(still)
+        if sum(map(bool, best.values())) > 1 or self._divergence_of(best) > self._freedom:
+            # Subjects that rose together hide each other's moves, so they are also tried together.
+            factors = {*_COMMON_FACTORS, *(self._factor(subject, best) for subject in best)} - {1}
+            starts = sorted(map(self._together, sorted(factors)), key=self._total)[:_RESTARTS]
+            best = min([best, *map(self._descend, starts)], key=self._total)
+        # What no move explains shows how much else has changed, and makes each move less sure.
+        self.dispersion = max(1.0, 2 * self._divergence_of(best) / self._freedom)
+        return self._descend(best) if self.dispersion > 1 else best
+
+    def setting(self, choice: Choice) -> Numbers:
+        setting = self.trial.written
+        for subject, at in choice.items():
+            if at:
+                moves = self.moves[subject]
+                setting = placed(self.trial, setting, subject, moves.edges, moves.values[at])
+        return setting
+
+    def _descend(self, choice: Choice) -> Choice:
+        choice = dict(choice)
+        for _ in range(_MOST_PASSES):
+            proposals = {subject: self._propose(subject, choice) for subject in choice}
+            eager = [subject for subject in choice if proposals[subject][1] > 1e-9]
+            for subject in sorted(eager, key=lambda subject: -proposals[subject][1]):
+                choice[subject] = self._propose(subject, choice)[0]
+            if not eager:
+                break
+        return choice
+
+    def _propose(self, subject: Subject, choice: Choice) -> tuple[int, float]:
+        """Give a subject's best move while the others keep theirs, and what it would gain."""
+        others, moves = choice | {subject: 0}, self.moves[subject]
+        key = subject, tuple(others.values())
+        if key not in self._swept:
+            self._swept[key] = self._divergences(self._sweep(subject, self.setting(others)))
+        is_same = np.isin(moves.factors, [self._factor(each, others) for each in others])
+        costs = np.where(
+            is_same & (moves.factors != 1), _SAME_MOVE, _NEW_MOVE + _DIGIT * moves.digits
+        )
+        costs[0] = 0
+        totals = (self._swept[key] + self.dispersion * costs).round(6)
+        return int(totals.argmin()), float(totals[choice[subject]] - totals.min())
+
+    def _sweep(self, subject: Subject, setting: Numbers) -> Numbers:
+        """Give, for each of a subject's moves, the share of the cases that each count would get."""
+        moves, rows, size = self.moves[subject], len(self.trial.cases), len(self.counts)
+        ranks, shares = np.argsort(subject.order), np.zeros((len(moves.values), size))
+        for at, found in enumerate(self.trial.states(setting, subject, moves.edges)):
+            marks, ends = np.unique(moves.stretch(at, rows), return_inverse=True)
+            hit, cells = self._cells(found)
+            bins = np.searchsorted(marks, np.arange(rows), side="right")[ranks[hit]]
+            table = np.bincount(
+                bins * size + cells, self.trial.cases.weights[hit], (len(marks) + 1) * size
+            )
+            running = table.reshape(-1, size).cumsum(axis=0)
+            low, high = ends.reshape(2, -1)
+            shares += running[high] - running[low]
+        return shares
+
+    def _cells(self, found: Evaluation) -> tuple[Indices, Indices]:
+        """Pair each row with each count of the evidence that it adds to."""
+        decision = self.trial.decision
+        rows, rules = self.trial.firings(found)
+        if decision.collects or not decision.type.outcomes:
+            return rows, 2 * rules
+        return rows, 2 * rules + is_right(decision, found, self.trial.cases)
+
+    def _divergences(self, shares: Numbers) -> Numbers:
+        """Give half the G statistic of each row of shares against the evidence, as two samples."""
+        new, measured = self.trial.cases.sample_size, self.trial.decision.measured
+        old = new if measured and measured.weight else self.cases
+        expected = self.counts / self.cases
+        if self.trial.decision.collects:
+            shares, expected = np.hstack([shares, 1 - shares]), np.hstack([expected, 1 - expected])
+        pooled = (new * shares + old * expected) / (new + old)
+        terms = new * _x_log_x(shares) + old * _x_log_x(expected) - (new + old) * _x_log_x(pooled)
+        return np.asarray(terms.sum(axis=-1))
+
+    def _divergence_of(self, choice: Choice) -> float:
+        if (key := tuple(choice.values())) not in self._tried:
+            rows, cells = self._cells(self.trial.run(self.setting(choice)))
+            shares = np.bincount(cells, self.trial.cases.weights[rows], len(self.counts))
+            self._tried[key] = float(self._divergences(shares.astype(float)))
+        return self._tried[key]
+
+    def _total(self, choice: Choice) -> float:
+        cost, factors = 0.0, set[float]()
+        for subject in (each for each in choice if choice[each]):
+            factor, digits = (
+                self._factor(subject, choice),
+                self.moves[subject].digits[choice[subject]],
+            )
+            cost += _SAME_MOVE if factor in factors - {1.0} else _NEW_MOVE + _DIGIT * digits
+            factors.add(factor)
+        return round(self._divergence_of(choice) + self.dispersion * cost, 6)
+
+    def _factor(self, subject: Subject, choice: Choice) -> float:
+        return float(self.moves[subject].factors[choice[subject]])
+
+    def _together(self, factor: float) -> Choice:
+        """Move every subject that can by one factor, and put back those that do better unmoved."""
+        choice = {
+            subject: int(np.isclose(moves.factors, factor, atol=0).argmax())
+            for subject, moves in self.moves.items()
+        }
+        for subject in sorted(choice, key=lambda subject: self._total(choice | {subject: 0})):
+            choice = min(choice | {subject: 0}, choice, key=self._total)
+        return choice
+
+    @property
+    def _freedom(self) -> int:
+        return max(1, int(np.count_nonzero(self.counts)) - 1)
+
+
+def _x_log_x(shares: Numbers) -> Numbers:
+    return np.asarray(shares * np.log(shares.clip(min=1e-300)) * (shares > 0))

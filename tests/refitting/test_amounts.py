@@ -1,0 +1,114 @@
+"""Refitting points, rates and means."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from rulegen import learn, parse
+from tests.refitting.test_thresholds import CASES, INPUTS, ROWS, bare, labelled, moves, rules_of
+
+TARIFF = """decide sum y: number
+  base: always {}
+  young: if age < {} then {}
+  rich: if income > {} then {}
+  rate: if plan = a then {} * income
+"""
+OLD = TARIFF.format(100, 25, "35.50", 200, -20, 0.5)
+
+
+def noisy(body, spread, seed=3):
+    noise = np.random.default_rng(seed).normal(0, spread, ROWS)
+    return labelled(body).with_columns(pl.col("y") + noise)
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        (130, 25, 46.15, 200, -26, 0.65),
+        (100, 25, "35.50", 200, -45, 0.5),
+        (100, 30, 60, 260, -20, 0.5),
+    ],
+)
+def test_exact_amounts_are_found(new):
+    assert bare(rules_of(OLD).refit(labelled(TARIFF.format(*new)))) == INPUTS + TARIFF.format(*new)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_moves_no_amount(seed):
+    assert not rules_of(OLD).refit(noisy(OLD, 30, seed)).changes
+
+
+def test_noisy_amounts_read_well_and_add_up():
+    found = rules_of(OLD).refit(table := noisy(TARIFF.format(130, 25, 46, 200, -26, 0.65), 30))
+    assert [new for *_, new in moves(found)] == pytest.approx([130, 46, -26, 0.65], rel=0.03)
+    assert max(len(f"{abs(new):g}") for *_, new in moves(found)) <= 5
+    assert found.score(table)["y_outcome"].mean() == pytest.approx(table["y"].mean(), rel=1e-3)
+
+
+def test_a_frozen_amount_stays():
+    found = rules_of(OLD).refit(
+        labelled(TARIFF.format(130, 25, 46, 200, -26, 0.65)), freeze="young"
+    )
+    assert "then 35.50" in found.text and len(found.changes) == 3
+
+
+def test_segments_get_their_new_means():
+    table = noisy(OLD, 30).select("income", "age", "plan", "y")
+    rules = learn(table, "y", method="rules", max_rules=5)
+    assert not rules.refit(table).changes
+    found = rules.refit(risen := table.with_columns(pl.col("income", "y") * 1.3))
+    means = found.score(risen).group_by("y_rule").agg(pl.col("y", "y_outcome").mean())
+    assert means["y_outcome"].to_numpy() == pytest.approx(means["y"].to_numpy(), rel=0.006)
+    assert found.training[0].after.r2 == pytest.approx(rules.training.r2, abs=0.002)
+
+
+CARD = """# 20 points double the odds of bad, which are even at 100.
+decide sum y_points: number
+  base: always {}
+  if income < {} then {}
+  if income >= {} and income < {} then {}
+  if plan = a then {}
+decide y: bad, good
+  if y_points >= 100 then bad
+  else good
+"""
+
+
+def card(base=50, low=100, high=200, poor=60, middling=30, plan=20):
+    return CARD.format(base, low, poor, low, high, middling, plan)
+
+
+def defaults(body):
+    """Draw each label with the odds that a scorecard gives, on many cases."""
+    cases = pl.concat([CASES] * 3)
+    odds = 2 ** ((rules_of(body).score(cases)["y_points_outcome"].to_numpy() - 100) / 20)
+    is_bad = np.random.default_rng(4).random(len(cases)) < odds / (1 + odds)
+    return cases.with_columns(y=np.where(is_bad, "bad", "good"))
+
+
+@pytest.mark.parametrize("new", [{}, {"base": 30}, {"plan": 45}, {"low": 130, "high": 260}])
+def test_a_scorecard_keeps_its_scale_its_bands_and_whole_points(new):
+    found, wanted = rules_of(card()).refit(defaults(card(**new))), rules_of(card(**new))
+    assert len(found.changes) == {0: 0, 1: 1, 2: 3}[len(new)]
+    assert all(change.new % 1 == 0 for change in found.changes)
+    totals = (each.score(CASES)["y_points_outcome"] for each in (found, wanted))
+    assert np.abs(np.subtract(*totals)).mean() < 2
+    assert not any(after.is_stale for _, after in found.training) and len(found.training) == 2
+
+
+def test_points_keep_to_a_direction_that_is_tested():
+    table = defaults(card(poor=25, middling=50))
+    free, held = (rules_of(card() + test).refit(table) for test in ("", "test y falls with income"))
+    amounts = [
+        [r.outcome.value for r in each.book.decisions[0].rules[1:3]] for each in (free, held)
+    ]
+    assert amounts[0][0] < amounts[0][1] and amounts[1][0] >= amounts[1][1] > 30
+    assert held.test().ok
+
+
+def test_the_points_of_a_policy_are_refitted_and_its_cut_offs_stay():
+    policy = card().split("\n", 1)[1].replace("bad", "decline").replace("good", "accept")
+    table = defaults(card(plan=60)).rename({"y": "status"})
+    found = parse(INPUTS + policy).refit(table, label="status")
+    assert {change.name for change in found.changes} == {"y_points"}
+    assert found.training[0].after.auc > found.training[0].before.auc + 0.01
