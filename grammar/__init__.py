@@ -1,1 +1,1 @@
-"""The grammar of the rule language."""
+"""The grammars of the rule language and of FEEL."""

@@ -1,0 +1,1 @@
+"""Reads and writes DMN, the standard XML format of decision models."""

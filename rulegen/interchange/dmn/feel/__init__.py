@@ -1,0 +1,1 @@
+"""Translates between FEEL, which is DMN's expression language, and the model's expressions."""
