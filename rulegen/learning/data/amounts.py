@@ -10,7 +10,7 @@ _SMALLEST_SEGMENT = 20
 
 
 def smallest_segment(cases: float) -> float:
-    """Say how many of a table's cases a mean has to rest on: 20, or a hundredth of a small table."""
+    """Say how many cases a mean has to rest on: 20, or a hundredth of a small table's."""
     return float(np.clip(cases / 100, 1, _SMALLEST_SEGMENT))
 
 
