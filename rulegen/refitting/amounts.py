@@ -44,7 +44,7 @@ def refit_amounts(
     model = _Model.of(decision, numbers, found, cases)
     amounts = model.fitted(model.clear_changes())
     is_changed = have_moved or not np.array_equal(amounts, model.old)
-    if decision.is_estimate and is_changed and not model.is_logistic:
+    if decision.is_estimate and not decision.collects and is_changed:
         amounts = model.with_means(amounts)
     if np.array_equal(amounts, model.old):
         return rules

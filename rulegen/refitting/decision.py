@@ -15,6 +15,7 @@ from rulegen.refitting.cases import LabelledCases
 from rulegen.refitting.changes import changes_between
 from rulegen.refitting.losses import Loss, limit_for, loss_for
 from rulegen.refitting.numbers import Place, RuleText
+from rulegen.refitting.ramps import rescale_ramps
 from rulegen.refitting.thresholds.by_evidence import follow_evidence
 from rulegen.refitting.thresholds.by_loss import LossSearch
 from rulegen.refitting.thresholds.trial import Subject, Trial
@@ -43,7 +44,8 @@ class DecisionRefit:
     def run(self, has_current_evidence: bool) -> RuleText:
         trial = self._trial(self.rules)
         subjects = [s for s in trial.subjects if has_current_evidence and not self._is_refitted(s)]
-        scaled = trial.text_at(start := follow_evidence(trial, subjects, self._loss))
+        # A budget is about shares, so for whatever reason they have changed, they are restored.
+        start = follow_evidence(trial, subjects, None if self.goal.budget else self._loss)
         setting = self._improved(trial, start)
         if self.decision.type != NUMBER:
             return trial.text_at(setting)
@@ -51,7 +53,7 @@ class DecisionRefit:
         if np.array_equal(setting, start):
             return refitted
         # The thresholds may have moved only to make up for wrong amounts, so try those first too.
-        amended = self._trial(self._with_amounts(scaled))
+        amended = self._trial(self._with_amounts(trial.text_at(start)))
         moved = amended.text_at(self._improved(amended, amended.written))
         pairs = zip(self.rules.thresholds, moved.thresholds, strict=True)
         other = self._with_amounts(self.rules.with_values({old: new.value for old, new in pairs}))
@@ -68,6 +70,7 @@ class DecisionRefit:
 
     def _with_amounts(self, rules: RuleText) -> RuleText:
         have_moved = rules is not self.rules
+        rules = rescale_ramps(self.rules, rules, self.decision.name, self.cases, self.frozen)
         return refit_amounts(rules, self.decision.name, self.cases, self.frozen, have_moved)
 
     def _is_refitted(self, subject: Subject) -> bool:

@@ -20,9 +20,10 @@ _PRIOR_CASES = 2  # A rule's rate is drawn towards the overall one, as if by so 
 
 
 class FlagLimit(NamedTuple):
-    """Says what share of the cases may be flagged, and marks those that an evaluation flags."""
+    """Gives the `share` of cases that may be flagged and that which used to be, and marks them."""
 
     share: float
+    usual: float
     flagged: Callable[[Evaluation], Mask]
 
 
@@ -31,7 +32,7 @@ def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Evalua
     if decision.type == NUMBER:
         return _number_loss(decision, cases, start)
     if goal.budget or goal.precision:
-        return _budget_loss(decision, cases, goal, start)
+        return _budget_loss(decision, cases, goal)
     if goal.is_ranked and len(decision.type.outcomes) == 2:
         return _ranking_loss(decision, cases, start)
     costs = _costs(decision, cases, goal)
@@ -41,7 +42,17 @@ def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Evalua
 def limit_for(decision: Decision, goal: Goal) -> FlagLimit | None:
     if goal.budget is None:
         return None
-    return FlagLimit(goal.budget, lambda found: _is_first(decision, found.outcomes(decision.name)))
+    usual = goal.budget
+    if counts := _evidence_counts(decision):
+        flagged = [
+            rule.outcome == Constant(decision.type.outcomes[0], decision.type)
+            for rule in decision.rules
+        ]
+        totals = np.array(counts)[:, 0]
+        usual = min(usual, totals[flagged].sum() / (totals.sum() or 1))
+    return FlagLimit(
+        goal.budget, usual, lambda found: _is_first(decision, found.outcomes(decision.name))
+    )
 
 
 def is_right(decision: Decision, found: Evaluation, cases: LabelledCases) -> Mask:
@@ -87,20 +98,13 @@ def _ranking_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -
     return lambda found: _log_loss((intercept + slope * odds)[found.fired(decision.name)], events)
 
 
-def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal, start: Evaluation) -> Loss:
-    """Charge each flagged case what the weakest rule catches in one, less what it holds itself."""
+def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal) -> Loss:
+    """Charge each flagged case what it would catch by chance, or must catch, less what it does."""
     caught = _is_first(decision, cases.labels) * cases.stakes
-    is_flagged, fired = (
-        _is_first(decision, start.outcomes(decision.name)),
-        start.fired(decision.name),
+    price = float(max(cases.weights @ caught, (goal.precision or 0) * cases.weights @ cases.stakes))
+    return lambda found: np.where(
+        _is_first(decision, found.outcomes(decision.name)), price - caught, 0.0
     )
-    price = float(cases.weights @ caught)
-    if goal.budget and is_flagged.any():
-        weights = np.bincount(fired[is_flagged], cases.weights[is_flagged])
-        catches = np.bincount(fired[is_flagged], (cases.weights * caught)[is_flagged])
-        price = max(price, (catches[weights > 0] / weights[weights > 0]).min())
-    price = max(price, (goal.precision or 0) * float(cases.weights @ cases.stakes))
-    return lambda found: _is_first(decision, found.outcomes(decision.name)) * (price - caught)
 
 
 def _costs(decision: Decision, cases: LabelledCases, goal: Goal) -> Numbers:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from lark import Tree
 
@@ -20,10 +20,12 @@ from rulegen.model.expressions import (
     MIRRORED,
     Arithmetic,
     Between,
+    Call,
     Compare,
     Constant,
     Expression,
     Name,
+    names_in,
     walk,
 )
 from rulegen.model.statements import Decision, Let, Span, Written, expressions_of
@@ -75,6 +77,15 @@ class WrittenThreshold(WrittenNumber):
         return self.operator in ("<=", ">")
 
 
+class Ramp(NamedTuple):
+    """Represents `rate * expression`, where that only bounds and offsets one `input`."""
+
+    rate: WrittenNumber
+    expression: Expression
+    input: Name
+    constants: list[WrittenNumber]
+
+
 @dataclass(frozen=True)
 class RuleText:
     """Holds a rule file's text with its book, and finds the numbers that may be refitted."""
@@ -117,6 +128,22 @@ class RuleText:
             for at, rule in enumerate(decision.rules)
             if decision.type == NUMBER and (found := _amount(rule.outcome, self._node(rule)))
         ]
+
+    @cached_property
+    def ramps(self) -> list[Ramp]:
+        """List the amounts that are the rate of a ramp."""
+        found = []
+        for rate in self.amounts:
+            decision = cast(Decision, self.book.definition(rate.place.name))
+            rule = decision.rules[rate.place.rule or 0]
+            match rule.outcome:
+                case Arithmetic((Constant(), ramp), ("*",)) if input := _input_of_ramp(ramp):
+                    written = _numbers_in(parts_of(_outcome_of(self._node(rule)))[-1])
+                    values = (part for part in walk(ramp) if isinstance(part, Constant))
+                    pairs = zip(written, values, strict=True)
+                    constants = [WrittenNumber(span, c, rate.place) for span, c in pairs]
+                    found += [Ramp(rate, ramp, input, constants)] * bool(constants)
+        return found
 
     def _parts(self) -> Iterator[tuple[Place, Node, list[Expression]]]:
         """Yield the syntax tree and the expressions of each `let` and each rule."""
@@ -181,9 +208,33 @@ def _is_size(constant: Constant) -> bool:
     return constant.type.is_numeric and constant.value is not None
 
 
+def _outcome_of(rule: Node) -> Node:
+    return parts_of(next(part for part in parts_of(rule) if kind_of(part) == "arguments"))[0]
+
+
+def _input_of_ramp(expression: Expression) -> Name | None:
+    """Give the one number that an expression reads, if it has only `min`, `max`, `+` and `-`."""
+    for part in walk(expression):
+        is_bound = isinstance(part, Call) and part.function in ("min", "max")
+        is_offset = isinstance(part, Arithmetic) and part.operators[0] in "+-"
+        if part.type != NUMBER or not (is_bound or is_offset or isinstance(part, Constant | Name)):
+            return None
+    names = names_in(expression)
+    return names[0] if len(names) == 1 and names[0].member is None else None
+
+
+def _numbers_in(node: Node) -> Iterator[Span]:
+    """Yield the place of each number in a syntax tree, with its sign."""
+    if kind_of(node) in ("NUMBER", "signed") and kind_of(parts_of(node)[-1]) == "NUMBER":
+        yield span_of(node)
+    elif isinstance(node, Tree):
+        for part in node.children:
+            yield from _numbers_in(part)
+
+
 def _amount(outcome: Expression, rule: Node) -> tuple[Span, Constant] | None:
     """Find the number that an outcome is, or the first that it is multiplied by."""
-    node = parts_of(next(part for part in parts_of(rule) if kind_of(part) == "arguments"))[0]
+    node = _outcome_of(rule)
     factors = [(outcome, node, "*")]
     if isinstance(outcome, Arithmetic) and kind_of(node) == "product":
         operators = ("*", *outcome.operators)

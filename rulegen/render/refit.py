@@ -75,7 +75,7 @@ def _changes(changes: tuple[MovedNumber, ...]) -> str:
     ]
     width = max(map(len, owners), default=0)
     for owner, change in zip(owners, changes, strict=True):
-        what = f"{change.subject} {change.operator}" if change.subject else "gives"
+        what = f"{change.subject} {change.operator or 'at'}" if change.subject else "gives"
         move = f"{spell_constant(change.old)} → {spell_constant(change.new)}"
         lines.append(visible(f"  {owner:<{width}}  {what} {move}"))
     return "\n".join(lines)

@@ -12,7 +12,7 @@ import numpy as np
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.statements import Decision, Evidence
 from rulegen.refitting.losses import Loss, is_right
-from rulegen.refitting.thresholds.moves import Moves, joint_moves
+from rulegen.refitting.thresholds.moves import COMMON_FACTORS, Moves, joint_moves
 from rulegen.refitting.thresholds.rounding import placed
 from rulegen.refitting.thresholds.trial import Subject, Trial
 from rulegen.targets.numpy.evaluate import Evaluation
@@ -20,7 +20,6 @@ from rulegen.targets.numpy.evaluate import Evaluation
 # What it costs to move a subject, in nats: by a new factor, or by one that another has too.
 _NEW_MOVE, _SAME_MOVE, _DIGIT = 6.0, 2.0, 0.7
 _MOST_PASSES, _RESTARTS = 4, 2
-_COMMON_FACTORS = (0.001, 0.01, 0.1, 0.5, 0.7, 0.8, 0.9, 1.1, 1.2, 1.3, 1.5, 2, 10, 100, 1000)
 _VETO = 1.0  # A move is undone if that lowers the loss by so many standard errors.
 _CONFIRMED = 2.0  # The moves need never gain more standard errors than this.
 
@@ -29,16 +28,19 @@ Choice = dict[Subject, int]
 
 
 def follow_evidence(
-    trial: Trial, subjects: list[Subject], loss_at: Callable[[Evaluation], Loss]
+    trial: Trial, subjects: list[Subject], loss_at: Callable[[Evaluation], Loss] | None
 ) -> Numbers:
-    """Give the setting in which the rules come nearest to their evidence, if the labels agree."""
+    """Give the setting in which the rules come nearest to their evidence.
+
+    With `loss_at`, which calibrates a loss on an evaluation, moves that raise the loss are undone.
+    """
     expected = _expected_counts(trial.decision)
     if expected is None or not subjects:
         return trial.written
     search = _Search(trial, *expected, {s: joint_moves(trial, trial.written, s) for s in subjects})
     choice = search.best()
-    if not any(choice.values()):
-        return trial.written
+    if loss_at is None or not any(choice.values()):
+        return search.setting(choice)
     loss = loss_at(trial.run(search.setting(choice)))
 
     def gain(old: Choice, new: Choice) -> float:
@@ -88,7 +90,7 @@ class _Search:
         best = self._descend(still)
         if sum(map(bool, best.values())) > 1 or self._divergence_of(best) > self._freedom:
             # Subjects that rose together hide each other's moves, so they are also tried together.
-            factors = {*_COMMON_FACTORS, *(self._factor(subject, best) for subject in best)} - {1}
+            factors = {*COMMON_FACTORS, *(self._factor(subject, best) for subject in best)} - {1}
             starts = sorted(map(self._together, sorted(factors)), key=self._total)[:_RESTARTS]
             best = min([best, *map(self._descend, starts)], key=self._total)
         # What no move explains shows how much else has changed, and makes each move less sure.

@@ -19,6 +19,7 @@ _MOST_OF_IT = 0.6  # or this share of all the loss, as where the labels are all 
 _FOR_ROUNDNESS = 0.05  # This share of a gain may be given up for a rounder number.
 _MOST_RIVALS = 200  # So many of the best cuts are compared for roundness.
 _KEPT_SHARE = 0.01  # An edge keeps on each side at least this share of the rows that it decides.
+_SPARE = 0.2  # Rules are loosened once they flag this much less than they did.
 _MOST_PASSES = 3
 _TINY = 1e-12
 
@@ -151,7 +152,7 @@ class LossSearch:
         """Set to 0 the gains that chance could give, and those that would go over the budget."""
         gains, variances, flagged = effects
         bar = np.minimum(_CLEAR * np.sqrt(variances.clip(min=0)), self._decisive(found))
-        is_affordable = flagged <= max(0, -self._excess(found)) + _TINY
+        is_affordable = flagged <= self._room(found) + _TINY
         return np.asarray(gains * ((gains > bar + _TINY) & is_affordable))
 
     def _decisive(self, found: Evaluation) -> float:
@@ -198,6 +199,13 @@ class LossSearch:
         if self.budget is None:
             return -inf
         return float(self.trial.cases.weights @ self.budget.flagged(found)) - self.budget.share
+
+    def _room(self, found: Evaluation) -> float:
+        """Give the share of cases that may be flagged besides, if far fewer are than used to be."""
+        if self.budget is None:
+            return inf
+        spare = self.budget.usual - self.budget.share - self._excess(found)
+        return spare if spare > _SPARE * self.budget.usual else 0
 
     def _total(self, setting: Numbers) -> float:
         return round(float(self.trial.cases.weights @ self.loss(self.trial.run(setting))), 12)

@@ -10,6 +10,7 @@ from rulegen.model.columns import Indices, Numbers
 from rulegen.model.types import DATE_TIME, DAY_SECONDS
 from rulegen.refitting.thresholds.trial import Subject, Trial
 
+COMMON_FACTORS = (0.001, 0.01, 0.1, 0.5, 0.7, 0.8, 0.9, 1.1, 1.2, 1.3, 1.5, 2, 10, 100, 1000)
 _LARGEST_POWER = 6  # Factors go from 1e-6 to 1e6.
 _MOST_SHIFTS = 2000
 
