@@ -12,6 +12,7 @@ for name in (
     "large_learning",
     "derived",
     "analysis",
+    "workbook",
     "sizes",
 ):
     print(f"\n## {name}", flush=True)

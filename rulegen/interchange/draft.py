@@ -73,7 +73,7 @@ class Draft:
             else:
                 parts.append("always " if has_always else "if true then ")
             parts += _joined(row.outcomes, ", ")
-            parts += [" [", row.evidence, "]"] if row.evidence else []
+            parts += [row.evidence._replace(text=f" [{row.evidence.text}]")] if row.evidence else []
             self.add(*parts, comments=row.comments)
 
     def book(self) -> RuleBook:

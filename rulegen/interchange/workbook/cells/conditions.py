@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 
 from rulegen.interchange.workbook.cells.text import (
     AmbiguousCell,
@@ -55,7 +56,8 @@ _PLUS = _pattern(r"(.*[0-9%])\s*\+(\s*[^\W\d]+|)|(.*[0-9]\s*[^\W\d]+)\s*\+")
 _BETWEEN = _pattern("between (.+?) and (.+)")
 _TO = _pattern(r"(?:from )?(.+?)(?: to | through |\s*(?:\.\.|…)\s*)(.+)")
 _HALF_OPEN = _pattern(r"(>=?\s*\S*[0-9]|[^<>].*?),? (?:to|-|–) ((?:under|below|less than) .+|<.+)")
-_UP_TO = _pattern("((?:over|above|more than|from) .+?|>.+?),? (?:up )?to (.+)")
+_UP_TO = _pattern("((?:over|above|more than) .+?|>.+?),? (?:up )?to (.+)")
+_PADDED_RANGE = re.compile("0[0-9]+ [0-9]+")
 _DASH = re.compile("(?<=.)[-–—~]")
 _MISSING = _pattern(r"(?:is )?(not )?missing")
 _BLANK = _pattern(r"(?:is )?(not )?(?:blank|empty)")
@@ -65,6 +67,9 @@ _NOT = _pattern("(?:is not|not|except) (.+)")
 _EQUAL = _pattern(r"(?:==?\s*|is )(.+)")
 _TEXT_TEST = _pattern("(contains|starts with|ends with) (.+)")
 _INCLUDES = _pattern("(includes|excludes) (.+)")
+TAKES_A_LIST = _pattern(
+    r"(?:not|except|contains|starts with|ends with|includes|excludes) (?!missing$)"
+)
 _GROUP = _pattern(r"\((_*)\)")
 # These hold a word or a comma that does not join two tests.
 _PHRASES = _pattern(
@@ -105,14 +110,32 @@ class ConditionReader:
         return None if fold(text) in ANY_WORDS or fold(text) in ELSE_WORDS else self._either(text)
 
     def _either(self, text: str) -> str:
-        parts = [self._both(part) for part in split(text, self._mask(text), _OR)]
+        texts = split(text, self._mask(text), _OR)
+        for earlier, later in pairwise(texts):
+            if TAKES_A_LIST.match(earlier) and self._is_bare(later):
+                help = (
+                    "put commas between the values of one test; a test of its own starts with `is`"
+                )
+                raise AmbiguousCell(f"the `or` in {shown(text)} is unclear", help)
+        parts = list(map(self._both, texts))
         return f"({' or '.join(parts)})" if parts[1:] else parts[0]
 
     def _both(self, text: str) -> str:
         parts = split(text, self._mask(text), _AND)
-        if parts[1:] and self._type.is_textual and not any(map(self._test, parts)):
+        if parts[1:] and self._type.is_textual and all(map(self._is_bare, parts)):
             parts = [text]  # as in `fire and theft`
+        elif parts[1:] and sum(map(self._is_bare, parts)) > 1:
+            help = "write `between` before them for a range, or a comma for either"
+            raise AmbiguousCell(f"no one value is {shown(text)}", help)
         return " and ".join(self._test(part) or self._alternatives(part) for part in parts)
+
+    def _is_bare(self, text: str) -> bool:
+        """Tell whether a part of a cell is only values, with no word or sign that tests them."""
+        return (
+            self._type.kind != "boolean"
+            and not _AND.search(self._mask(text))
+            and not self._test(text)
+        )
 
     def _mask(self, text: str) -> str:
         """Hide all the commas, `and`s and `or`s but those that join tests or values."""
@@ -169,7 +192,7 @@ class ConditionReader:
             return (
                 f"{self._test(parts[0]) or self._test(f'>= {parts[0]}')} and {self._test(parts[1])}"
             )
-        if (parts := match(_UP_TO)) and not fold(text).startswith("from"):
+        if parts := match(_UP_TO):
             with suppress(CellError):
                 return (
                     f"{self._test(parts[0])} and {self._subject} <= {self._values.value(parts[1])}"
@@ -228,14 +251,16 @@ class ConditionReader:
         """Read a bare value, unless it may be several."""
         if isinstance(content, str) and not self._type.find(content):
             is_known = self._type.is_numeric and self._values.has_decimal_points
-            if re.fullmatch("[0-9]+(,[1-9][0-9]*)+", content) and not (
-                is_known and len(content.rpartition(",")[2]) == 3
-            ):
+            is_one = is_known and len(content.rpartition(",")[2]) == 3
+            if re.fullmatch("[0-9]+(,[1-9][0-9]*)+", content) and not is_one:
                 help = "put a space after each comma of a list, and write one number without commas"
                 raise AmbiguousCell(f"{shown(content)} could be one number or several", help)
             if "\n" in content:
                 help = "put commas between values, and no line break"
                 raise AmbiguousCell(f"{shown(content)} could be one value or several", help)
+            if self._type.kind == "text" and "*" in (content[0], content[-1]):
+                help = f"write `starts with` or `ends with`, or {quote(content)} for that very text"
+                raise AmbiguousCell(f"the `*` in {shown(content)} is no wildcard", help)
             if content[0] == content[-1] == "`":
                 help = "compare two attributes in the column `Other conditions`"
                 raise CellError(f"{content} is a name, and not a value", help)
@@ -265,6 +290,9 @@ class ConditionReader:
         for low, high in ((trim(low), trim(high)) for low, high in pairs[:8]):
             if high.endswith("%") and not low.endswith("%") and self._type.is_numeric:
                 low += "%"
+            if _PADDED_RANGE.fullmatch(f"{low} {high}") and len(low) == len(high):
+                help = "write numbers without leading zeros, or put text in double quotes"
+                raise AmbiguousCell(f"{shown(text)} could be a range or a code", help)
             try:
                 ends = self._values.value(low), self._values.value(high)
             except AmbiguousCell:

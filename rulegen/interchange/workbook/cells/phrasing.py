@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from rulegen.interchange.workbook.cells.conditions import ConditionReader
+from rulegen.interchange.workbook.cells.conditions import TAKES_A_LIST, ConditionReader
 from rulegen.interchange.workbook.cells.text import CellError, can_be_bare, spell_item
 from rulegen.interchange.workbook.cells.values import NO_VALUE, ValueReader, is_calculated_text
 from rulegen.language.printer import print_expression
@@ -95,22 +95,28 @@ class CellPhrasing:
             return self._read(cell) == condition
         return False
 
-    def _phrase(self, test: Expression, spell: Callable[[str], str], within: str = "") -> str:
+    def _phrase(
+        self, test: Expression, spell: Callable[[str], str], may_be_bare: bool = True
+    ) -> str:
         def listed(operands: Sequence[Expression]) -> str:
             return ", ".join(self._operand(operand, spell) for operand in operands)
 
         match test:
             case Logic(operator, operands):
-                text = f" {operator} ".join(self._phrase(o, spell, operator) for o in operands)
-                return f"({text})" if within else text
+                parts: list[str] = []
+                for operand in operands:
+                    is_unclear = operator == "and" or (parts and TAKES_A_LIST.match(parts[-1]))
+                    part = self._phrase(operand, spell, may_be_bare=not is_unclear)
+                    parts.append(f"({part})" if isinstance(operand, Logic) else part)
+                return f" {operator} ".join(parts)
             case Compare("=", subject, value):
-                is_bare = within != "and" and subject.type.kind != "boolean"
+                is_bare = may_be_bare and subject.type.kind != "boolean"
                 return "is " * (not is_bare) + listed([value])
             case Compare(operator, _, value):
                 return f"{'not' if operator == '!=' else operator} {listed([value])}"
             case Between(_, low, high):
                 return f"between {listed([low])} and {listed([high])}"
-            case In(_, options, False) if options[1:] and within != "and":
+            case In(_, options, False) if options[1:] and may_be_bare:
                 return listed(options)
             case In(_, options, negated):
                 return f"{'not ' * negated}in ({listed(options)})"
@@ -118,8 +124,8 @@ class CellPhrasing:
                 return "not " * negated + "missing"
             case Includes(value, _, negated):
                 return f"{'excludes' if negated else 'includes'} {listed([value])}"
-            case Call(function, (_, *parts)):
-                return f"{function.replace('_', ' ')} {listed(parts)}"
+            case Call(function, (_, *literals)):
+                return f"{function.replace('_', ' ')} {listed(literals)}"
         return "false" if isinstance(test, Not) else "true"
 
     def _operand(self, operand: Expression, spell: Callable[[str], str]) -> str:

@@ -161,7 +161,8 @@ class ValueReader:
             return number
         plain = {mark: _plain(text, mark) for mark in _NUMBERS if _NUMBERS[mark].match(text)}
         if not plain or re.match("0[0-9]", text):
-            raise CellError(f"{shown(text)} is not a number", "write it like `1200` or `-0.5`")
+            help = "write it like `1200` or `-0.5`; a column of text has its numbers in quotes"
+            raise CellError(f"{shown(text)} is not a number", help)
         if currency := _CURRENCY.search(text):
             self._agree("currency", currency[0], text)
         if len(set(plain.values())) > 1 and not self.has_decimal_points:

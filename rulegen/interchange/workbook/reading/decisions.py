@@ -11,32 +11,49 @@ from rulegen.interchange.workbook.cells.conditions import ANY_WORDS, ELSE_WORDS,
 from rulegen.interchange.workbook.cells.text import CellError, masked
 from rulegen.interchange.workbook.cells.values import Content, ValueReader, read_expression
 from rulegen.interchange.workbook.reading.columns import AttributeColumn, Attributes, DecisionSheet
-from rulegen.interchange.workbook.reading.declarations import names_read
+from rulegen.interchange.workbook.reading.declarations import Declaration, names_read
 from rulegen.interchange.workbook.reading.grid import Cell, Problems
 from rulegen.interchange.workbook.reading.records import Record
 from rulegen.language.printer import print_expression
 from rulegen.language.spelling import in_backticks
 from rulegen.model.book import RuleBook
 from rulegen.model.text import fold
+from rulegen.model.types import TEXT
 from rulegen.support.formatting import shown
+from rulegen.support.notes import note
 
 _EVIDENCE = re.compile(r"\[?([0-9.e+-]+\s+(?:of\s+[0-9.e+-]+|cases?))\]?", re.IGNORECASE)
 _OR = re.compile(r"\bor\b", re.IGNORECASE)
+_LIKE_THE_REST = re.compile(r"others?|default|elsewhere|rest of .*", re.IGNORECASE)
+_WORDS = re.compile(r"[^\W\d][\w /]*")
 _NO_LIMIT = (*ANY_WORDS, "+", "∞", "no limit", "unlimited", "and over", "and above", "or more")
 
 
 class TranslatedSheet(NamedTuple):
-    """Holds a row of the rule language for each record of a sheet, and the names that they read."""
+    """Holds a decision's sheet, its `decide` line, and a rule for each of its records."""
 
+    sheet: DecisionSheet
+    heading: Declaration
     rows: list[DraftRow]
-    reads: list[str]
 
 
 def translate(
-    sheet: DecisionSheet, book: RuleBook, inferred: set[str], problems: Problems
+    sheet: DecisionSheet,
+    heading: Declaration,
+    outline: RuleBook,
+    inferred: set[str],
+    problems: Problems,
 ) -> TranslatedSheet:
-    """Translate a sheet, given a `book` of the declarations and the names that were `inferred`."""
-    return _SheetReader(sheet, book, inferred, problems).translated()
+    """Translate a sheet, given a book of the declarations and the names that were `inferred`."""
+    reader = _SheetReader(sheet, outline, inferred, problems)
+    rows = [reader.row(record) for record in sheet.records]
+    if rows and sheet.policy in ("first", "unique") and not any(row.is_else for row in rows):
+        rows[-1] = rows[-1]._replace(is_else=not (rows[-1].tests or rows[-1].label))
+    if heading.gives[0] in inferred and any(row.evidence for row in rows):
+        rows = [row._replace(evidence=None) for row in rows]
+        why = f"only the sheet `{layout.OUTCOMES.name}` could show that it still holds"
+        note("evidence left out", f"{sheet.table.sheet.place}: left out the evidence, since {why}")
+    return TranslatedSheet(sheet, heading._replace(reads=reader.names_read()), rows)
 
 
 class _SheetReader:
@@ -53,17 +70,13 @@ class _SheetReader:
             self._conditions[others] = _remembered(self._other_conditions)
         self._outcomes = {column.at: self._outcomes_of(column) for column in sheet.outcomes}
 
-    def translated(self) -> TranslatedSheet:
-        rows = [self._row(record) for record in self._sheet.records]
-        last = rows[-1] if rows else None
-        is_first = self._sheet.policy in ("first", "unique")
-        if last and is_first and not (last.tests or last.label or any(r.is_else for r in rows)):
-            rows[-1] = last._replace(is_else=True)
+    def names_read(self) -> tuple[str, ...]:
+        """List the names that the rows so far depend on."""
         calculations = [text for values in self._values for text in values.calculations]
-        mentioned = (names_read(text) for text in {*calculations, *self._expressions})
-        return TranslatedSheet(rows, [*self._reads, *sorted(set().union(*mentioned))])
+        texts = dict.fromkeys((*calculations, *self._expressions))
+        return (*self._reads, *(name for text in texts for name in names_read(text)))
 
-    def _row(self, record: Record) -> DraftRow:
+    def row(self, record: Record) -> DraftRow:
         cells = record.cells
         tests = [
             test
@@ -112,11 +125,18 @@ class _SheetReader:
         subject = in_backticks(name.name) if name.member is None else print_expression(name)
         related = [each for each in self._sheet.conditions if each.name == column.name]
         cells = (cell.value for each in related for cell in self._sheet.cells(each))
-        values = ValueReader(name.type, cells, has_units=name.name in self._inferred)
+        is_inferred = name.name in self._inferred
+        values = ValueReader(name.type, cells, has_units=is_inferred)
         self._values.append(values)
         if column.bound:
             return partial(_limit, f"{subject} {column.bound}", values)
-        return _remembered(ConditionReader(subject, values).read)
+        for cell in self._sheet.cells(column) if is_inferred and name.type == TEXT else ():
+            if _LIKE_THE_REST.fullmatch(cell.text):
+                message = (
+                    f"{shown(cell.text)} fits only that text; for any other, write `otherwise`"
+                )
+                note("text taken as it is", f"{cell.place}: {message}", place=cell.place)
+        return _remembered(ConditionReader(subject, values, calculates=not is_inferred).read)
 
     def _outcomes_of(self, column: AttributeColumn) -> Callable[[Content], str | None]:
         output = self._book.output(layout.read_name_cell(column.name))
@@ -127,6 +147,9 @@ class _SheetReader:
         def read(content: Content) -> str:
             if content == "":
                 raise CellError("this row has no outcome", "give one, or write `missing` for none")
+            is_word = _WORDS.fullmatch(str(content)) and not values.is_missing(content)
+            if is_word and output.name in self._inferred:  # such as `Free` among prices
+                return values.value(content)
             return values.timed(values.outcome(content))
 
         return _remembered(read)

@@ -33,6 +33,7 @@ class Declaration(NamedTuple):
     comments: Comments = Comments()
     order: float | None = None
     measured: Snippet | None = None
+    as_written: str = ""  # a test's text in the rule file
 
 
 class About(NamedTuple):
@@ -40,7 +41,7 @@ class About(NamedTuple):
 
     opening: tuple[str, ...] = ()
     closing: tuple[str, ...] = ()
-    version: Declaration | None = None
+    version: tuple[Declaration, ...] = ()
 
 
 class _Entry(NamedTuple):
@@ -102,7 +103,7 @@ def read_about(sheet: HeadedSheet | None, problems: Problems) -> About:
     for (item, text), comments, _ in _entries(sheet, layout.ABOUT, problems):
         if name_key(item.text) == name_key(layout.VERSION):
             parts = (Snippet(f"version {text.text}", text.place),)
-            about = about._replace(version=Declaration(parts, comments=comments))
+            about = about._replace(version=(Declaration(parts, comments=comments),))
         elif name_key(item.text) == name_key(layout.CLOSING):
             about = about._replace(closing=about.closing + as_comments(text.text))
         else:

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import python_calamine as calamine
 
+from rulegen.interchange.draft import Snippet
 from rulegen.interchange.workbook.cells.text import CellError
 from rulegen.interchange.workbook.cells.values import Content
 from rulegen.language.spelling import spell_constant
@@ -74,7 +75,10 @@ class Sheet:
 
 
 class Problems:
-    """Collects what is wrong with cells, so that one run reports it all."""
+    """Collects what is wrong with cells, so that one run reports it all.
+
+    As a context, it raises them together when its block ends.
+    """
 
     def __init__(self) -> None:
         self._found: dict[Problem, None] = {}
@@ -87,13 +91,16 @@ class Problems:
         except CellError as error:
             self.add(cell, error.message, error.help)
 
-    def add(self, cell: Cell, message: str, help: str | None = None) -> None:
+    def add(self, cell: Cell | Snippet, message: str, help: str | None = None) -> None:
         self._found[Problem(message, help, cell.place)] = None
         if len(self._found) >= MAX_PROBLEMS:
             raise RulegenError.of([*self._found, Problem("too many errors; stopping here")])
 
-    def raise_any(self) -> None:
-        if self._found:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self._found and not failure:
             raise RulegenError.of(self._found)
 
 

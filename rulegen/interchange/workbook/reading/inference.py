@@ -20,8 +20,9 @@ _MOST_LISTED = 50  # outcomes with more values are free text
 _HAS_DIGIT = re.compile("[0-9]")
 _LONG_ID = re.compile("[0-9]{16,}")
 _CODE = re.compile(r"\S*[0-9]\S*")
-_WHOLE = re.compile(r"(?:it = )?[0-9]+")
-_COMPARISON = re.compile("[<>]|between")
+_MONTH = re.compile("[12][0-9]{3}-[01][0-9]")
+_WHOLE = re.compile(r"[\w, ]+")
+_COMPARISON = re.compile(r"[<>≤≥]|between|[0-9]\w*\s*(?:[-–+]|to )|^(?:over|under|up to) ", re.I)
 _TIME = re.compile("T[0-9]{2}:")
 
 _Read = Callable[[Content], str | None]
@@ -34,16 +35,16 @@ def infer_input(cells: Iterable[Content]) -> Type:
     def reader(type: Type, has_units: bool = False) -> _Read:
         return ConditionReader("it", ValueReader(type, stated, has_units), calculates=False).read
 
-    if stated and _words(stated) <= {"yes", "no"}:
-        return listed("yes", "no")
-    has_bands = any(_COMPARISON.search(t) for t in _readings(stated, reader(NUMBER, True)).values())
-    return _typed(stated, reader, has_bands) or TEXT
+    for words in (("yes", "no"), ("y", "n")):
+        if stated and _words(stated) <= set(words):
+            return listed(*words)
+    return NUMBER if _are_bands(stated, reader(NUMBER, True)) else _typed(stated, reader) or TEXT
 
 
 def infer_outcome(cells: Iterable[Content]) -> Type:
     """Infer a type from a column of outcomes. A few words make a list."""
     stated = _stated(cells, ("missing",))
-    if type := _typed(stated, lambda type: ValueReader(type, stated).value, has_bands=False):
+    if type := _typed(stated, lambda type: ValueReader(type, stated).value):
         return type
     values: dict[str, str] = {}
     for cell in stated:
@@ -53,34 +54,40 @@ def infer_outcome(cells: Iterable[Content]) -> Type:
     return listed(*values.values()) if is_list and not {"", "missing"} & set(values) else TEXT
 
 
-def _typed(cells: list[Content], reader: Callable[[Type], _Read], has_bands: bool) -> Type | None:
+def _are_bands(cells: list[Content], read: _Read) -> bool:
+    """Tell whether a column has ranges of numbers, and is not mostly of codes such as `A-12`."""
+    texts = [cell for cell in cells if isinstance(cell, str) and not _MONTH.fullmatch(cell)]
+    numbers = _readings([*texts], read)
+    codes = sum(text not in numbers and bool(_CODE.fullmatch(text)) for text in texts)
+    return codes <= len(numbers) and any(map(_COMPARISON.search, numbers.values()))
+
+
+def _typed(cells: list[Content], reader: Callable[[Type], _Read]) -> Type | None:
     """Give the type of cells that are meant as booleans, dates or numbers, even if some are not."""
     if not cells or any(isinstance(cell, str) and is_quoted(cell) for cell in cells):
         return None
     if _words(cells) <= {"true", "false"}:
         return BOOLEAN
     days = _readings(cells, reader(DATE))
-    numbers = {c: text for c, text in _readings(cells, reader(NUMBER)).items() if c not in days}
-    is_dated = any(isinstance(cell, date) or _COMPARISON.search(days[cell]) for cell in days)
-    if len(days) > len(numbers) and (2 * len(days) > len(cells) or (is_dated and not has_bands)):
+    numbers = {c for c in _readings(cells, reader(NUMBER)) if not _MONTH.fullmatch(str(c))} - {
+        *days
+    }
+    is_dated = any(isinstance(c, date) or re.search("[<>]|between", days[c]) for c in days)
+    if len(days) > len(numbers) and (2 * len(days) > len(cells) or is_dated):
         has_time = any(isinstance(c, datetime) or _TIME.search(days[c]) for c in days)
         return DATE_TIME if has_time else DATE
-    if has_bands:
-        return NUMBER
     if not numbers or any(isinstance(cell, str) and _LONG_ID.fullmatch(cell) for cell in cells):
         return None
     others = [cell for cell in cells if cell not in numbers]
-    are_amounts = any(not _is_whole(cell) for cell in numbers)
-    are_codes = all(isinstance(cell, str) and _CODE.fullmatch(cell) for cell in others)
-    is_mostly = len(numbers) > len(others) and not are_codes
+    codes = sum(isinstance(cell, str) and bool(_CODE.fullmatch(cell)) for cell in others)
+    are_amounts = codes <= len(numbers) and not all(map(_is_whole, numbers))
+    is_mostly = len(numbers) > len(others) > codes
     return NUMBER if are_amounts or is_mostly or not others else None
 
 
 def _is_whole(cell: Content) -> bool:
     """Tell whether a cell has only whole numbers, with no currency, as codes may have."""
-    return (
-        cell.is_integer() if isinstance(cell, float) else bool(re.fullmatch(r"[\w, ]+", str(cell)))
-    )
+    return cell.is_integer() if isinstance(cell, float) else bool(_WHOLE.fullmatch(str(cell)))
 
 
 def _stated(cells: Iterable[Content], ignored: tuple[str, ...]) -> list[Content]:
@@ -93,7 +100,7 @@ def _words(cells: list[Content]) -> set[str]:
 
 
 def _readings(cells: list[Content], read: _Read) -> dict[Content, str]:
-    """Map the cells that are meant as the reader's type to what it reads, or to "" if unclear."""
+    """Map each cell that is meant as the reader's type to its reading or, if unclear, itself."""
     found = {}
     for cell in cells:
         if not isinstance(cell, str) or _HAS_DIGIT.search(cell):
@@ -101,7 +108,7 @@ def _readings(cells: list[Content], read: _Read) -> dict[Content, str]:
                 found[cell] = read(cell) or ""
             except AmbiguousCell:
                 if isinstance(cell, str):
-                    found[cell] = ""
+                    found[cell] = cell
             except CellError:
                 pass
     return found

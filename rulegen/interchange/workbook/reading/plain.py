@@ -3,6 +3,7 @@
 import re
 from itertools import islice, pairwise
 
+from rulegen.interchange.workbook.layout import ARROW
 from rulegen.interchange.workbook.reading.grid import Cell, Row, Sheet
 from rulegen.interchange.workbook.reading.records import HEADER_ROWS, HeadedSheet
 from rulegen.support.errors import RulegenError
@@ -28,18 +29,24 @@ def find_table(sheet: Sheet) -> HeadedSheet | None:
     sample = list(islice(wide, 2 * HEADER_ROWS))
     if not sample:
         return None
+    rival = None  # a row that was passed over as a title, though it may be the header
     for at, (number, row) in enumerate(sample[:HEADER_ROWS]):
-        below = [other for _, other in sample[at + 1 :]]
         headers, start = _with_second_level(sheet, number)
-        covered = sum(headers.keys() >= other.keys() for other in below)
-        is_labelled = next(iter(row.values())).text.endswith(":")  # as in `Valid from:`
-        if 2 * covered < len(below) or (is_labelled and number + 1 not in sheet.rows):
+        below = [other for later, other in sample[at + 1 :] if later >= start]
+        covers = 2 * sum(headers.keys() >= other.keys() for other in below) >= len(below)
+        is_apart, unfit = number + 1 not in sheet.rows, _first_unfit(headers)
+        if next(iter(row.values())).text.endswith(":") and (is_apart or unfit or not covers):
+            continue  # as in `Valid from:`
+        if not covers or (is_apart and (unfit or (below[1:] and not _first_unfit(below[0])))):
+            is_close = covers or (not is_apart and len(below[0]) == len(headers) + 1)
+            rival = row if is_close and not unfit else None
             continue
-        if unfit := next((cell for cell in headers.values() if not _is_name(cell)), None):
-            if is_labelled or number + 1 not in sheet.rows:
-                continue
+        if unfit:
             raise unfit.error(f"{shown(unfit.text)} stands where a header should", _NEEDS_HEADERS)
-        _refuse_two_tables(headers)
+        if rival and not _heads_values(headers, below):
+            help = "delete a title, or name every column in the row just above the first rule"
+            raise next(iter(rival.values())).error("this row could be a title or the header", help)
+        _refuse_other_shapes(headers, below)
         return HeadedSheet(sheet, headers, number, start, _end(sheet, wide[-1][0]))
     raise RulegenError("no row of headers was found", _NEEDS_HEADERS, sheet.place)
 
@@ -56,11 +63,21 @@ def _is_name(cell: Cell) -> bool:
     return isinstance(cell.content, str) and bool(_LIKE_A_NAME.fullmatch(cell.text))
 
 
+def _first_unfit(headers: Row) -> Cell | None:
+    return next((cell for cell in headers.values() if not _is_name(cell)), None)
+
+
+def _heads_values(headers: Row, below: list[Row]) -> bool:
+    """Tell whether some header stands over nothing but numbers, dates and tests of them."""
+    columns = ([row[at] for row in below if at in row] for at in headers)
+    return any(cells and not any(map(_is_name, cells)) for cells in columns)
+
+
 def _with_second_level(sheet: Sheet, number: int) -> tuple[Row, int]:
     """Give the headers and the row after them. Those under a merged cell are the real ones."""
     upper, lower = sheet.rows[number], sheet.rows.get(number + 1, {})
     spans = {cell for at, cell in upper.items() if at != cell.column}
-    if not spans and not any(lower.get(at) is cell for at, cell in upper.items()):
+    if not lower or (not spans and not any(lower.get(at) is cell for at, cell in upper.items())):
         return dict(sorted(upper.items())), number + 1
     headers = upper | lower
     for at, cell in lower.items():
@@ -69,7 +86,18 @@ def _with_second_level(sheet: Sheet, number: int) -> tuple[Row, int]:
     return dict(sorted(headers.items())), number + 2
 
 
-def _refuse_two_tables(headers: Row) -> None:
+def _refuse_other_shapes(headers: Row, below: list[Row]) -> None:
+    """Refuse two tables side by side, and one with an outcome for each of several columns."""
+    *_, before, last = headers.values()
+    stems = {cell.text.rpartition(" ")[0].lower() for cell in (before, last)}
+    if (
+        len(headers) > 2
+        and len(stems) == 1
+        and all(stems)
+        and _heads_values({before.column: before}, below)
+    ):
+        help = f"put `{ARROW}` before the header of each outcome"
+        raise before.error(f"{shown(before.text)} could be a test or one more outcome", help)
     for count, (left, right) in enumerate(pairwise(headers), 1):
         if right > left + 1 and 1 < count < len(headers) - 1:
             help = "give each table a sheet, or delete the empty column"

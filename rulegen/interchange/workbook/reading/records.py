@@ -72,6 +72,8 @@ class HeadedSheet(NamedTuple):
                 continue
             above += [""] * (last is not None and number > last + 1)
             last = number
+            if all(at in row and row[at].content == h.content for at, h in self.headers.items()):
+                continue  # the header again, as on a printed page
             if self._is_heading(row):
                 above += _row_as_comments(row)
                 continue

@@ -1,35 +1,39 @@
 """Checks that a plain table can mean what it is taken to: that the first row that fits decides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 from rulegen.analysis.check.rule_tables import suspects
-from rulegen.interchange.workbook.reading.grid import Cell, Problems
+from rulegen.interchange.draft import DraftRow
+from rulegen.interchange.workbook.reading.decisions import TranslatedSheet
+from rulegen.interchange.workbook.reading.grid import Problems
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision
+from rulegen.model.text import fold
 from rulegen.support.formatting import listing
 from rulegen.support.notes import note
 
-MOST_ROWS_PROVED = 1_000  # in a longer table, only rows with the very same tests are found
+_ROWS_PROVED = 500  # the solver takes too long on more, so later rows are only compared as text
+_HELP = "the first row that fits decides; put narrower rows first, or give each range two ends"
 
 
-def check_row_order(
-    decision: Decision, cells: Sequence[Cell], book: RuleBook, problems: Problems
-) -> None:
-    """Refuse a row whose outcome is never given, and tell of two ranges that overlap.
-
-    `cells` has the first cell of each rule's row.
-    """
-    rules = decision.rules
-    is_short = len(rules) <= MOST_ROWS_PROVED
-    for at, earlier in _shadowed(decision, book) if is_short else _repeated(decision):
-        if any(rules[at].outcomes != rules[each].outcomes for each in earlier):
-            rows = f"row{'s' * bool(earlier[1:])} {listing(str(cells[e].row + 1) for e in earlier)}"
-            help = (
-                "the first row that fits decides; put narrower rows first, or give ranges two ends"
-            )
-            problems.add(cells[at], f"this row never applies, since its cases go to {rows}", help)
-    pairs = suspects(decision, list(range(len(rules))), book) if is_short else ()
-    if pair := next((each for each in pairs if each.kind != "gap between bands"), None):
+def check_row_order(table: TranslatedSheet, book: RuleBook, problems: Problems) -> None:
+    """Refuse a row whose outcome is never given, and tell of two rows that overlap."""
+    decision = book.output(table.heading.gives[0])
+    assert decision
+    pairs = zip(table.rows, table.sheet.records, strict=True)
+    rows = [(row, record.first) for row, record in pairs if not row.is_else]
+    cells = [cell for _, cell in rows]
+    opening = replace(decision, rules=decision.rules[: min(len(rows), _ROWS_PROVED)])
+    dead = dict(_shadowed(opening, book)) | dict(_repeated([row for row, _ in rows]))
+    for at, earlier in sorted(dead.items()):
+        if any(decision.rules[at].outcomes != decision.rules[e].outcomes for e in earlier):
+            numbers = listing(str(cells[each].row + 1) for each in earlier)
+            takers = f"rows {numbers}" if earlier[1:] else f"row {numbers}"
+            problems.add(cells[at], f"this row never applies: its cases go to {takers}", _HELP)
+    live = [at for at in range(len(opening.rules)) if at not in dead]
+    overlaps = (p for p in suspects(opening, live, book) if p.kind != "gap between bands")
+    if pair := next(overlaps, None):
         place, first = cells[pair.later].place, cells[pair.earlier].row + 1
         message = f"{pair.shown} also fits row {first}, which decides because it comes first"
         note("rows overlap", f"{place}: {message}", place=place)
@@ -39,15 +43,17 @@ def _shadowed(decision: Decision, book: RuleBook) -> Iterator[tuple[int, list[in
     """Yield the position of each rule that cannot fire, with those of the rules that prevent it."""
     from rulegen.solver.reachability import Reachability
 
-    reach = Reachability(RuleBook(tuple(book.needed_for([decision.name]))))
+    alone = RuleBook((*book.needed_for([decision.name])[:-1], decision))
+    reach = Reachability(alone, [rule.condition for rule in decision.rules if rule.condition])
     for rule in reach.rule_refs(decision):
-        if rule.id not in (None, "else") and reach.solver.sat.solve([reach.fires(rule)]) is False:
+        if rule.id and reach.solver.sat.solve([reach.fires(rule)]) is False:
             yield rule.position, sorted(map(decision.rule_ids.index, reach.shadowing_rules(rule)))
 
 
-def _repeated(decision: Decision) -> Iterator[tuple[int, list[int]]]:
-    """Yield the position of each rule that has an earlier one's condition, with that one's."""
-    first_with: dict[object, int] = {}
-    for at, rule in enumerate(decision.rules):
-        if (first := first_with.setdefault(rule.condition, at)) != at:
+def _repeated(rows: list[DraftRow]) -> Iterator[tuple[int, list[int]]]:
+    """Yield the position of each row that comes after one with the same tests, or with none."""
+    first_with: dict[tuple[str, ...], int] = {}
+    for at, row in enumerate(rows):
+        tests = tuple(fold(test.text) for test in row.tests)
+        if (first := first_with.get((), first_with.setdefault(tests, at))) != at:
             yield at, [first]

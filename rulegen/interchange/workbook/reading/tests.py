@@ -23,10 +23,7 @@ from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import shown
 
 
-def read_tests(
-    sheet: HeadedSheet | None, book: RuleBook, problems: Problems
-) -> list[tuple[Declaration, str]]:
-    """Give each test, and the text that it had in the rule file."""
+def read_tests(sheet: HeadedSheet | None, book: RuleBook, problems: Problems) -> list[Declaration]:
     if sheet is None:
         return []
     attributes = Attributes(book.attributes)
@@ -60,11 +57,19 @@ def read_tests(
         else:
             parts = _case(record, columns, readers, book, problems)
         test = Declaration((*parts,), comments=record.comments, order=order_of(record, order))
-        tests.append((test, record.at(written).text))
+        tests.append(test._replace(as_written=record.at(written).text))
     return tests
 
 
-def as_written(test: Test, text: str, book: RuleBook) -> Test:
+def with_tests_as_written(book: RuleBook, tests: list[Declaration]) -> RuleBook:
+    texts = (test.as_written for test in tests)
+    statements = (
+        _as_written(s, next(texts, ""), book) if isinstance(s, Test) else s for s in book.statements
+    )
+    return replace(book, statements=tuple(statements))
+
+
+def _as_written(test: Test, text: str, book: RuleBook) -> Test:
     """Give a test in the form that it had in the rule file, if it still says the same."""
     with suppress(RulegenError):
         if text and _meaning(earlier := parse_test(text, book)) == _meaning(test):

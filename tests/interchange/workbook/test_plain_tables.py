@@ -1,0 +1,187 @@
+"""A table that someone typed converts, with the last column as its outcome."""
+
+from datetime import date
+
+import openpyxl
+import pytest
+
+import rulegen
+from rulegen import RulegenError
+from tests.helpers.workbooks import rules_in, typed
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda *rows, **more: rulegen.convert(typed(tmp_path / "a.xlsx", *rows, **more))
+
+
+def test_a_price_list(read, caplog):
+    rules = read(
+        ["Price list"],
+        ["Valid from:", date(2024, 1, 1)],
+        [],
+        ["Zone", "Weight\n(kg)", "Price", "Notes"],
+        ["UK", "0-2", "£4.95", "small"],
+        [None, "2.01 - 10", "£7.95"],
+        [],
+        ["EU", "up to 2 kg", "£1,209.00"],
+        [None, "over 2 kg", 20],
+        [],
+        ["Prices include VAT."],
+        merged=["A1:D1", "A5:A6", "A8:A9"],
+    )
+    assert rules.text == (
+        "input Zone: text\ninput `Weight (kg)`: number\n\n"
+        "# Price list\n# Valid from: 2024-01-01\ndecide Price: number\n"
+        '  if Zone = "UK" and `Weight (kg)` between 0 and 2 then 4.95  # small\n'
+        '  if Zone = "UK" and `Weight (kg)` between 2.01 and 10 then 7.95\n\n'
+        '  if Zone = "EU" and `Weight (kg)` <= 2 then 1209.00\n'
+        '  if Zone = "EU" and `Weight (kg)` > 2 then 20\n\n'
+        "# Prices include VAT.\n"
+    )
+    assert "the outcome `Price` (number), the input `Zone` (text)" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cells", "type", "conditions"),
+    [
+        (["under 18", "18-64", "65+"], "number", ["x < 18", "x between 18 and 64", "x >= 65"]),
+        (
+            ["0-60%", "over 60% up to 80%"],
+            "number",
+            ["x between 0 and 0.6", "x > 0.6 and x <= 0.8"],
+        ),
+        (
+            ["< 10,000", "12,500 to under 50,000"],
+            "number",
+            ["x < 10000", "x >= 12500 and x < 50000"],
+        ),
+        (["≤ 1,5", "> 1.204,50 €"], "number", ["x <= 1.5", "x > 1204.50"]),
+        (["1 year", "2-4 years", "5+ years"], "number", ["x = 1", "x between 2 and 4", "x >= 5"]),
+        ([1, "2", "3, 4"], "number", ["x = 1", "x = 2", "x in (3, 4)"]),
+        (["007", 123], "text", ['x = "007"', 'x = "123"']),
+        (["4G", "5G"], "text", ['x = "4G"', 'x = "5G"']),
+        (["A-12", "B-13", "10-20"], "text", ['x = "A-12"', 'x = "B-13"', 'x = "10-20"']),
+        (["2024-01", "2024-02"], "text", ['x = "2024-01"', 'x = "2024-02"']),
+        (["1234567890123456789"], "text", ['x = "1234567890123456789"']),
+        (['"1-2"', '12" pizza'], "text", ['x = "1-2"', r'x = "12\" pizza"']),
+        (["UK", "not UK"], "text", ['x = "UK"', 'x != "UK"']),
+        (["Yes", "no"], "yes, no", ["x = yes", "x = no"]),
+        ([True, "FALSE"], "boolean", ["x", "not x"]),
+        ([date(2024, 1, 1), "from 1 Sep 2024"], "date", ["x = 2024-01-01", "x >= 2024-09-01"]),
+        (["03/02/2023", "15/01/2023"], "date", ["x = 2023-02-03", "x = 2023-01-15"]),
+        (["< 2024-01-31 17:30"], "date time", ["x < 2024-01-31T17:30"]),
+    ],
+)
+def test_a_type_comes_from_the_tests(read, cells, type, conditions):
+    text = read(["x", "y"], *([cell, 1] for cell in cells), ["otherwise", 2]).text
+    assert text.startswith(f"input x: {type}\n")
+    assert rules_in(text) == [*(f"if {each} then 1" for each in conditions), "else 2"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "type", "outcomes"),
+    [
+        (["12.5%", 0.07, "missing"], "number", [0.125, 0.07, None]),
+        (["4,95 €", "(3,00 €)"], "number", [4.95, -3]),
+        (["low", "High", "LOW"], "low, High", ["low", "High", "low"]),
+        (["007", "1-2", "any", "-"], '007, "1-2", any, "-"', ["007", "1-2", "any", "-"]),
+        (["3-5 days", "a, b"], '"3-5 days", "a, b"', ["3-5 days", "a, b"]),
+        ([True, False], "boolean", [True, False]),
+        ([date(2024, 1, 31), "2024-02-01"], "date", [date(2024, 1, 31), date(2024, 2, 1)]),
+    ],
+)
+def test_a_type_comes_from_the_outcomes(read, cells, type, outcomes):
+    rules = read(["x", "y"], *enumerate(cells))
+    assert f"decide y: {type}\n" in rules.text
+    assert [rules.decide({"x": x})["y"].outcome for x in range(len(cells))] == outcomes
+
+
+@pytest.mark.parametrize(
+    ("header", "merged"),
+    [
+        ([["Min age", "Max age", "band"]], []),
+        ([["age from", "to", "band"]], []),
+        ([["age", None, "band"], ["From", "To"]], ["A1:B1", "C1:C2"]),
+    ],
+)
+def test_two_columns_hold_the_ends_of_a_range(read, header, merged):
+    rules = read(*header, [0, 17, "child"], [18, None, "adult"], merged=merged)
+    assert rules_in(rules.text) == [
+        "if age >= 0 and age <= 17 then child",
+        "if age >= 18 then adult",
+    ]
+
+
+def test_headings_labels_a_repeated_header_and_a_last_row_with_no_tests(read):
+    header = ["Rule", "From", "To", "Label"]
+    rules = read(
+        ["Fares", "2024 edition"],
+        [],
+        header,
+        ["Trains"],
+        ["r1", "London", "Paris", "fast"],
+        header,
+        [None, "any", "-", "slow"],
+        merged=["A4:D4"],
+    )
+    assert rules_in(rules.text) == [
+        'r1: if From = "London" and To = "Paris" then fast',
+        "else slow",
+    ]
+    assert "  # Trains\n" in rules.text
+
+
+def test_arrows_mark_several_outcomes_and_a_policy(read):
+    rules = read(["kg", "-> a (sum)", "→ b"], [None, 1, 2], ["> 5", 10, 20])
+    assert {name: got.outcome for name, got in rules.decide("6").items()} == {"a": 11, "b": 22}
+
+
+def test_one_sheet_may_test_the_outcome_of_another(tmp_path):
+    book = openpyxl.load_workbook(typed(tmp_path / "a.xlsx", ["zone", "price"], ["near", 3]))
+    zones = book.create_sheet()
+    for row in (["km", "zone"], ["< 5", "near"], [None, "far"]):
+        zones.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert rulegen.convert(tmp_path / "a.xlsx").decide("1")["price"].outcome == 3
+
+
+def test_a_shared_end_and_a_word_like_other_get_a_note(read, caplog):
+    read(["kg", "region", "y"], ["0-2", "Other", 1], ["2-5", "Other", 2])
+    assert "cell A3: kg = 2 also fits row 2" in caplog.text
+    assert "cell B2: `Other` fits only that text" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("rows", "cell", "message"),
+    [
+        ([["x", "y"], ["10+", 1], ["50+", 2]], "A3", "its cases go to row 2"),
+        ([["x", "y"], ["any", 1], ["a", 2]], "A3", "its cases go to row 2"),
+        ([["x", "y"], *([f"k{n}", 1] for n in range(600)), ["K7", 2]], "A602", "go to row 9"),
+        ([["x", "y"], [date(2024, 1, 2), 1], ["10-20", 2]], "A2", "holds the date"),
+        ([["x", "y"], ["0-5", 1], ["n/a", 2]], "A3", "not a number"),
+        ([["x", "y"], ["10k-20k", 1]], "A2", "may multiply"),
+        ([["x", "y"], ["< 500 g", 1], ["1-2 kg", 2]], "A3", "same unit"),
+        ([["x", "y"], ["01000-01999", 1]], "A2", "a range or a code"),
+        ([["x", "y"], ["a", "$5"], ["b", "€3"]], "B3", "same currency"),
+        ([["x", "y"], ["a", "1,5"], ["b", "1.500"]], "B3", "same decimal mark"),
+        ([["x", "y"], ["a", "Free"], ["b", 4.95]], "B2", "`Free` is not a number"),
+        ([["x", "y"], ["a", 1], ["b"], ["c", 3]], "B3", "no outcome"),
+        ([["0-10", "low"], ["11-20", "high"]], "A1", "where a header should"),
+        ([[None, "x", "y"], ["a", "b", "c"], ["d", "e", "f"]], "B1", "a title or the header"),
+        ([["Max kg", "y"], [2, 5], [10, 8]], "A1", "an attribute or a limit"),
+        ([["kg", "Zone 1", "Zone 2"], ["0-1", 3, 4]], "B1", "one more outcome"),
+        ([["a", "b", None, "c", "d"], ["x", 1, None, "y", 2]], "D1", "a second table"),
+    ],
+)
+def test_what_is_unclear_is_refused(read, rows, cell, message):
+    with pytest.raises(RulegenError) as error:
+        read(*rows)
+    [problem] = error.value.problems
+    assert problem.place.endswith(f"sheet `Sheet1`, cell {cell}")
+    assert message in problem.message
+
+
+def test_a_workbook_with_no_table(read):
+    with pytest.raises(RulegenError, match="no table of rules"):
+        read(["just"], ["notes"])
