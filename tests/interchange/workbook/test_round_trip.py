@@ -32,7 +32,8 @@ def awkward_rules():
     lines = [f"input kind: {values}", "input note: text", f"decide out: {values} and said: text"]
     for at, text in enumerate(AWKWARD):
         value, pair = quote(text), f"({quote(text)}, {quote(AWKWARD[at - 1])})"
-        label = "" if text == "else" else f"{in_backticks(text)}: "
+        # LibreOffice drops a carriage return, which a name has no escape for.
+        label = "" if text == "else" or "\r" in text else f"{in_backticks(text)}: "
         lines += [
             f"  {label}if kind = {value} and note = {value} then {value}, {value}",
             f"  if kind in {pair} and note in {pair} then {value}, missing",

@@ -107,7 +107,11 @@ class ConditionReader:
         return as_value
 
     def _cell(self, text: str) -> str | None:
-        return None if fold(text) in ANY_WORDS or fold(text) in ELSE_WORDS else self._either(text)
+        if (word := fold(text)) in ANY_WORDS or word in ELSE_WORDS:
+            return None
+        # The keys of a long look-up table are single words, which need no search for operators.
+        is_key = text.isalnum() and word not in ("missing", "blank", "empty")
+        return self._equal(text) if is_key else self._either(text)
 
     def _either(self, text: str) -> str:
         texts = split(text, self._mask(text), _OR)
