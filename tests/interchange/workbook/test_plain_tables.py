@@ -149,12 +149,20 @@ def test_one_sheet_may_test_the_outcome_of_another(tmp_path):
 def test_a_shared_end_and_a_word_like_other_get_a_note(read, caplog):
     read(["kg", "region", "y"], ["0-2", "Other", 1], ["2-5", "Other", 2])
     assert "cell A3: kg = 2 also fits row 2" in caplog.text
-    assert "cell B2: `Other` fits only that text" in caplog.text
+    assert "cell B2: `Other` fits only that value" in caplog.text
+
+
+def test_a_number_that_may_have_lost_its_plus_gets_a_note(read, caplog):
+    read(["age", "y"], [0, 1], ["1-64", 2], ["65+", 3])
+    assert "fits only" not in caplog.text
+    read(["age", "y"], [0, 1], ["1-64", 2], [65, 3])
+    assert "cell A4: `65` fits only that value" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("rows", "cell", "message"),
     [
+        ([["x", "y"]], "A1", "no rule follows"),
         ([["x", "y"], ["10+", 1], ["50+", 2]], "A3", "its cases go to row 2"),
         ([["x", "y"], ["any", 1], ["a", 2]], "A3", "its cases go to row 2"),
         ([["x", "y"], *([f"k{n}", 1] for n in range(600)), ["K7", 2]], "A602", "go to row 9"),

@@ -13,18 +13,17 @@ from rulegen.interchange.workbook.cells.values import Content, ValueReader, read
 from rulegen.interchange.workbook.reading.columns import AttributeColumn, Attributes, DecisionSheet
 from rulegen.interchange.workbook.reading.declarations import Declaration, names_read
 from rulegen.interchange.workbook.reading.grid import Cell, Problems
+from rulegen.interchange.workbook.reading.plain import tell_of_literal_cells
 from rulegen.interchange.workbook.reading.records import Record
 from rulegen.language.printer import print_expression
 from rulegen.language.spelling import in_backticks
 from rulegen.model.book import RuleBook
 from rulegen.model.text import fold
-from rulegen.model.types import TEXT
 from rulegen.support.formatting import shown
 from rulegen.support.notes import note
 
 _EVIDENCE = re.compile(r"\[?([0-9.e+-]+\s+(?:of\s+[0-9.e+-]+|cases?))\]?", re.IGNORECASE)
 _OR = re.compile(r"\bor\b", re.IGNORECASE)
-_LIKE_THE_REST = re.compile(r"others?|default|elsewhere|rest of .*", re.IGNORECASE)
 _WORDS = re.compile(r"[^\W\d][\w /]*")
 _NO_LIMIT = (*ANY_WORDS, "+", "∞", "no limit", "unlimited", "and over", "and above", "or more")
 
@@ -130,12 +129,8 @@ class _SheetReader:
         self._values.append(values)
         if column.bound:
             return partial(_limit, f"{subject} {column.bound}", values)
-        for cell in self._sheet.cells(column) if is_inferred and name.type == TEXT else ():
-            if _LIKE_THE_REST.fullmatch(cell.text):
-                message = (
-                    f"{shown(cell.text)} fits only that text; for any other, write `otherwise`"
-                )
-                note("text taken as it is", f"{cell.place}: {message}", place=cell.place)
+        if is_inferred:
+            tell_of_literal_cells(self._sheet.cells(column), name.type)
         return _remembered(ConditionReader(subject, values, calculates=not is_inferred).read)
 
     def _outcomes_of(self, column: AttributeColumn) -> Callable[[Content], str | None]:

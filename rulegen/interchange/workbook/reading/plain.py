@@ -1,4 +1,4 @@
-"""Finds the table on a sheet that someone typed, and what its headers say about ranges."""
+"""Finds the table on a sheet that someone typed, and what may be unclear in it."""
 
 import re
 from itertools import islice, pairwise
@@ -6,8 +6,10 @@ from itertools import islice, pairwise
 from rulegen.interchange.workbook.layout import ARROW
 from rulegen.interchange.workbook.reading.grid import Cell, Row, Sheet
 from rulegen.interchange.workbook.reading.records import HEADER_ROWS, HeadedSheet
+from rulegen.model.types import NUMBER, TEXT, Type
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import shown
+from rulegen.support.notes import note
 
 _BOUNDS = {
     ">=": r"from|min\.?|minimum|start|lower(?: bound| limit)?|at least",
@@ -20,6 +22,9 @@ _BOUND_HEADERS = {
     for sign, words in _BOUNDS.items()
 }
 _LIKE_A_NAME = re.compile(r"(?![<>≤≥=$£€]|[0-9]+\W).*[^\W\d_].*|[#%]", re.DOTALL)
+_LIKE_THE_REST = re.compile(r"others?|default|elsewhere|rest of .*", re.IGNORECASE)
+_RANGE_END = re.compile(r"[0-9]\s*(?:[-–]|to)\s*([0-9]+)")
+_OPEN_END = re.compile("[+>≥]|over|above|more", re.IGNORECASE)
 _NEEDS_HEADERS = "a table starts with a row that names each column, with the outcome last"
 
 
@@ -46,6 +51,8 @@ def find_table(sheet: Sheet) -> HeadedSheet | None:
         if rival and not _heads_values(headers, below):
             help = "delete a title, or name every column in the row just above the first rule"
             raise next(iter(rival.values())).error("this row could be a title or the header", help)
+        if start > max(sheet.rows):
+            raise next(iter(row.values())).error("no rule follows this header", _NEEDS_HEADERS)
         _refuse_other_shapes(headers, below)
         return HeadedSheet(sheet, headers, number, start, _end(sheet, wide[-1][0]))
     raise RulegenError("no row of headers was found", _NEEDS_HEADERS, sheet.place)
@@ -57,6 +64,24 @@ def read_bound(header: str) -> tuple[str, str] | None:
         if found := _BOUND_HEADERS[sign].fullmatch(header):
             return sign, "".join(found.groups(""))
     return None
+
+
+def tell_of_literal_cells(cells: list[Cell], type: Type) -> None:
+    """Tell of a cell that fits only one value, though its author may have meant more."""
+    rest = next((cell for cell in cells if _LIKE_THE_REST.fullmatch(cell.text)), None)
+    if rest and type == TEXT:
+        cell, more = rest, "for any other, write `otherwise`"
+    elif type == NUMBER and (numbers := [c for c in cells if isinstance(c.content, float)]):
+        # LibreOffice takes the `+` of `65+` for a sign, and keeps only the number.
+        cell = numbers[-1]
+        ends = [float(end) for c in cells for end in _RANGE_END.findall(c.text)]
+        if not ends or float(cell.text) < max(ends) or any(_OPEN_END.search(c.text) for c in cells):
+            return
+        more = f"if a spreadsheet has dropped a `+`, write `>= {cell.text}`"
+    else:
+        return
+    message = f"{shown(cell.text)} fits only that value; {more}"
+    note("one value", f"{cell.place}: {message}", place=cell.place)
 
 
 def _is_name(cell: Cell) -> bool:
