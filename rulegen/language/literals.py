@@ -70,7 +70,12 @@ def read_listed(source: Source, where: Location, text: str, type: Type) -> str:
     value = type.find(text)
     if value is not None:
         return value
+    raise source.error(where, *unknown_value(text, type))
+
+
+def unknown_value(text: str, type: Type) -> tuple[str, str]:
+    """Word the message and the help for a value that is not in a list."""
     message = f"unknown value {quote(text)}"
     if meant := nearest(text, type.values):
         message += f"; did you mean {quote(meant)}?"
-    raise source.error(where, message, f"the values are {listing(map(spell_listed, type.values))}")
+    return message, f"the values are {listing(map(spell_listed, type.values))}"

@@ -141,6 +141,7 @@ def test_a_cell_as_people_type_it(sheet, read, cell, typed, condition):
         ("G2", "medium", 'unknown value "medium"'),
         ("G2", None, "no outcome"),
         ("H2", "1-2", "not a number"),
+        ("H2", "10 – 20", "not a number"),
         ("H2", "country", "text"),
         ("I2", "most", "evidence is written"),
         ("I2", "11 of 10", "more cases are right"),

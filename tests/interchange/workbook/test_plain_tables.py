@@ -170,6 +170,8 @@ def test_a_number_that_may_have_lost_its_plus_gets_a_note(read, caplog):
         ([["x", "y"], ["0-5", 1], ["n/a", 2]], "A3", "not a number"),
         ([["x", "y"], ["10k-20k", 1]], "A2", "may multiply"),
         ([["x", "y"], ["< 500 g", 1], ["1-2 kg", 2]], "A3", "same unit"),
+        ([["x (kg)", "y"], ["< 500 g", 1], ["1-2", 2]], "A2", "same unit"),
+        ([["x", "y"], ["a", "5%"], ["b", 7]], "B3", "same scale"),
         ([["x", "y"], ["01000-01999", 1]], "A2", "a range or a code"),
         ([["x", "y"], ["a", "$5"], ["b", "€3"]], "B3", "same currency"),
         ([["x", "y"], ["a", "1,5"], ["b", "1.500"]], "B3", "same decimal mark"),

@@ -73,6 +73,7 @@ decide sum first: number
 
   # Above
   if a > 0 and a <= 1e3 and b in (1, 2) then a * 2  # beside
+  if b > 5 - 3 then 10 - 20
 
 test 1, 2 → first = 3.50
 

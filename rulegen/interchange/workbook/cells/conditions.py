@@ -193,14 +193,12 @@ class ConditionReader:
         if parts := match(_BETWEEN):
             return self._between(*map(self._operand, parts))
         if parts := match(_HALF_OPEN):
-            return (
-                f"{self._test(parts[0]) or self._test(f'>= {parts[0]}')} and {self._test(parts[1])}"
-            )
+            low = self._test(parts[0]) or self._test(f">= {parts[0]}")
+            return f"{low} and {self._test(parts[1])}"
         if parts := match(_UP_TO):
             with suppress(CellError):
-                return (
-                    f"{self._test(parts[0])} and {self._subject} <= {self._values.value(parts[1])}"
-                )
+                high = self._values.value(parts[1])
+                return f"{self._test(parts[0])} and {self._subject} <= {high}"
         if fold(text).startswith("from") and match(_TO):
             return None
         for patterns in (_SIGN_FIRST, _WORDS_FIRST, _WORDS_LAST):

@@ -5,7 +5,12 @@ from contextlib import suppress
 
 from rulegen.interchange.workbook.cells.conditions import TAKES_A_LIST, ConditionReader
 from rulegen.interchange.workbook.cells.text import CellError, can_be_bare, spell_item
-from rulegen.interchange.workbook.cells.values import NO_VALUE, ValueReader, is_calculated_text
+from rulegen.interchange.workbook.cells.values import (
+    LIKE_A_RANGE,
+    NO_VALUE,
+    ValueReader,
+    is_calculated_text,
+)
 from rulegen.language.printer import print_expression
 from rulegen.language.spelling import in_backticks, quote, spell_constant
 from rulegen.model.book import RuleBook
@@ -58,7 +63,7 @@ def phrase_outcome(outcome: Expression, book: RuleBook) -> str:
         return phrase_value(outcome.value, outcome.type)
     if isinstance(outcome, Name) and outcome.member is None and not outcome.type.is_numeric:
         return in_backticks(outcome.name)  # bare, it could pass for a value
-    return print_expression(outcome, book)
+    return _phrase_calculation(outcome, book)
 
 
 class CellPhrasing:
@@ -132,7 +137,12 @@ class CellPhrasing:
         if isinstance(operand, Constant):
             value = operand.value
             return spell(value) if isinstance(value, str) else spell_constant(value)
-        return print_expression(operand, self._book)
+        return _phrase_calculation(operand, self._book)
+
+
+def _phrase_calculation(expression: Expression, book: RuleBook) -> str:
+    text = print_expression(expression, book)
+    return f"({text})" if LIKE_A_RANGE.fullmatch(text) else text
 
 
 def _alone(value: str) -> str:

@@ -12,14 +12,14 @@ from rulegen.interchange.workbook.cells.text import (
     masked,
     unquoted,
 )
-from rulegen.language.spelling import quote, spell_constant, spell_listed, spell_number
+from rulegen.language.literals import unknown_value
+from rulegen.language.spelling import quote, spell_constant, spell_number
 from rulegen.language.syntax.lexer import OPENERS, tokenize
 from rulegen.model.functions import PUBLIC_FUNCTIONS
 from rulegen.model.reading import BOOLEAN_WORDS, Reading, read_date_time
 from rulegen.model.text import day_part, fold
 from rulegen.model.types import DATE_TIME, Type
-from rulegen.support.errors import nearest
-from rulegen.support.formatting import listing, shown
+from rulegen.support.formatting import shown
 from rulegen.tables.options import DateOrder
 from rulegen.targets.python.runtime import numbers
 
@@ -36,7 +36,9 @@ _HAS_DECIMAL_POINTS = re.compile(rf"[0-9],000|[0-9]\.[0-9]{{1,2}}\b|{numbers.POI
 _MONTH = r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
 _LIKE_A_DATE = re.compile(rf"[0-9][-/.年] ?[0-9]+[-/.月] ?[0-9]|[0-9].*{_MONTH}|{_MONTH}.*[0-9]")
 _THREE_NUMBERS = re.compile(r"[0-9]+[-/.][0-9]+[-/.][0-9]+")
-_ONLY_FIGURES = re.compile(r"[0-9.,]+(?:[-–/:][0-9.,]+)+")
+# These are never taken for calculations.
+_MISTYPED_VALUE = re.compile(r'[0-9.,]+(?:[-–/:][0-9.,]+)+|\W?[0-9][0-9.,%]* ?\w*|\W*|"[^"]*"')
+LIKE_A_RANGE = re.compile(r"[0-9.]+\s*[-–]\s*[0-9.]+")
 _CALCULATED_TEXT = re.compile(rf"`.*`|(?:{'|'.join(PUBLIC_FUNCTIONS)})\(.*\)", re.DOTALL)
 _SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "−": "-", "–": "-", "×": "*", "÷": "/"})
 _PUNCTUATION = str.maketrans("‘’“”–—\u00a0", "''\"\"-- ")
@@ -82,7 +84,7 @@ class ValueReader:
         except AmbiguousCell:
             raise
         except CellError:
-            if _ONLY_FIGURES.fullmatch(content) or not _could_be_calculation(content):
+            if _MISTYPED_VALUE.fullmatch(content) or LIKE_A_RANGE.fullmatch(content):
                 raise
         return self._calculation(content.removeprefix("="))
 
@@ -96,6 +98,10 @@ class ValueReader:
                 raise CellError(f"{shown(word)} is not true or false", "write `true` or `false`")
             return spell_constant(BOOLEAN_WORDS[word])
         return self._date(content) if self.type.is_temporal else self._number(content)
+
+    def expect_unit(self, unit: str, text: str) -> None:
+        """Take the unit in a header or a cell as the column's, or refuse a second one."""
+        self._agree("unit", fold(unit).rstrip(".").removesuffix("s"), text)
 
     def timed(self, value: str) -> str:
         """Give a date its midnight, if the column is of date times."""
@@ -123,12 +129,8 @@ class ValueReader:
             text = as_text(content)
         found = self._reading.listed(text) or self.type.find(text.translate(_PUNCTUATION))
         if found is None:
-            meant = nearest(text, self.type.values)
-            message = f"unknown value {quote(text)}" + (
-                f"; did you mean {quote(meant or '')}?" * bool(meant)
-            )
-            values = listing(map(spell_listed, self.type.values))
-            raise CellError(message, f"the values are {values}; to add one, list it with those")
+            message, help = unknown_value(text, self.type)
+            raise CellError(message, f"{help}; to add one, list it with those")
         return found
 
     @cached_property
@@ -143,11 +145,15 @@ class ValueReader:
         return found
 
     def _number(self, content: Content) -> str:
-        if isinstance(content, float):
-            return spell_number(content)
         if isinstance(content, date):
             raise _retyped_as_date(content)
-        text = str(content)
+        text = spell_number(content) if isinstance(content, float) else str(content)
+        number = text if isinstance(content, float) else self._typed_number(text)
+        if "%" in text or abs(float(number)) > 1:  # beside `5%`, 0.07 is a share, but 7 may be 7%
+            self._agree("scale", "percent" * ("%" in text), text)
+        return number
+
+    def _typed_number(self, text: str) -> str:
         if _PLAIN_NUMBER.fullmatch(text):
             if "." in text and len(text.rpartition(".")[2]) == 3:
                 self._agree("decimal mark", "point", text)
@@ -156,8 +162,8 @@ class ValueReader:
             if fold(parts[2]) in _MAGNITUDES and is_number(parts[1]):
                 help = "write the number in full, and put any unit in the header"
                 raise AmbiguousCell(f"`{parts[2]}` in {shown(text)} may multiply it", help)
-            number = self._number(parts[1])
-            self._agree("unit", fold(parts[2]).rstrip(".").removesuffix("s"), text)
+            number = self._typed_number(parts[1])
+            self.expect_unit(parts[2], text)
             return number
         plain = {mark: _plain(text, mark) for mark in _NUMBERS if _NUMBERS[mark].match(text)}
         if not plain or re.match("0[0-9]", text):
@@ -165,17 +171,15 @@ class ValueReader:
             raise CellError(f"{shown(text)} is not a number", help)
         if currency := _CURRENCY.search(text):
             self._agree("currency", currency[0], text)
-        if len(set(plain.values())) > 1 and not self.has_decimal_points:
+        has_two_readings = len(set(plain.values())) > 1
+        if has_two_readings and not self.has_decimal_points:
             help = f"write `{plain['point']}` or `{plain['comma']}`"
             raise AmbiguousCell(f"{shown(text)} could be either of two numbers", help)
         mark, number = next(iter(plain.items()))
-        if len(set(plain.values())) > 1 or mark == "comma":
+        if has_two_readings or mark == "comma":
             self._agree("decimal mark", mark, text)
-        return (
-            number
-            if _PLAIN_NUMBER.fullmatch(number) and "%" not in text
-            else spell_number(float(number))
-        )
+        keeps_its_digits = _PLAIN_NUMBER.fullmatch(number) and "%" not in text
+        return number if keeps_its_digits else spell_number(float(number))
 
     def _agree(self, aspect: str, used: str, text: str) -> None:
         first, example = self._first_seen.setdefault(aspect, (used, text))
@@ -250,12 +254,6 @@ def straightened(text: str) -> str:
         pieces += (text[end : found.start()].translate(_SIGNS), inside)
         end = found.end()
     return "".join(pieces) + text[end:].translate(_SIGNS)
-
-
-def _could_be_calculation(text: str) -> bool:
-    """Tell whether a text has a name or an operator, and is not just a mistyped value."""
-    is_mistyped = re.fullmatch(r'\W?[0-9][0-9.,%]* ?\w*|\W*|"[^"]*"', text)
-    return not is_mistyped
 
 
 def _plain(text: str, mark: str) -> str:

@@ -140,27 +140,21 @@ def _with_bounds(
 ) -> dict[int, AttributeColumn]:
     """Find the pairs of columns, such as `Min age` and `Max age`, that hold the ends of ranges."""
     ends: dict[str, list[AttributeColumn]] = {}
+    before = None
     for column in columns:
-        bound = read_bound(" ".join(column.name.split()))
-        texts = [cell.text for cell in sheet.cells(column)]
-        if bound and 2 * sum(bool(_ONE_VALUE.fullmatch(text)) for text in texts) >= max(
-            len(texts), 1
-        ):
+        bound, cells = read_bound(" ".join(column.name.split())), sheet.cells(column)
+        values = sum(bool(_ONE_VALUE.fullmatch(cell.text)) for cell in cells)
+        if bound and values and 2 * values >= len(cells):
             sign, name = bound
-            ends.setdefault(name_key(name), []).append(column._replace(name=name, bound=sign))
-    if len(ends.get("", ())) == 1:  # as in `Weight from` and then just `to`
-        (second,) = ends[""]
-        for key, found in ends.items():
-            if key and [column.at for column in found] == [second.at - 1]:
-                found.append(ends[""].pop())
+            if not name and before and before.at == column.at - 1:
+                name = before.name  # as in `Weight from` and then just `to`
+            before = column._replace(name=name, bound=sign)
+            ends.setdefault(name_key(name), []).append(before)
     paired: dict[int, AttributeColumn] = {}
-    for found in ends.values():
-        name = found[0].name if found else ""
-        if re.search(r"\w", name) and sorted(str(c.bound)[0] for c in found) == ["<", ">"]:
-            paired |= {
-                column.at: column._replace(name=name.strip("()") if name[0] == "(" else name)
-                for column in found
-            }
+    for key, found in ends.items():
+        if key and sorted(str(column.bound)[0] for column in found) == ["<", ">"]:
+            name = re.sub(r"^\((.*)\)$", r"\1", found[0].name)  # as in `From (kg)`
+            paired |= {column.at: column._replace(name=name) for column in found}
             continue
         for column in found:
             header = column.header.text

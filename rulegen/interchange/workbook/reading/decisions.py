@@ -24,6 +24,7 @@ from rulegen.support.notes import note
 
 _EVIDENCE = re.compile(r"\[?([0-9.e+-]+\s+(?:of\s+[0-9.e+-]+|cases?))\]?", re.IGNORECASE)
 _OR = re.compile(r"\bor\b", re.IGNORECASE)
+_UNIT = re.compile(r"\((?:in )?(\w+)\)$")
 _WORDS = re.compile(r"[^\W\d][\w /]*")
 _NO_LIMIT = (*ANY_WORDS, "+", "∞", "no limit", "unlimited", "and over", "and above", "or more")
 
@@ -91,10 +92,8 @@ class _SheetReader:
         if is_else and tests:
             help = "clear its conditions, or give it another name"
             self._problems.add(label, f"the row `{label.text}` has conditions", help)
-        if not tests:
-            is_else |= any(
-                fold(cells[at].text) in ELSE_WORDS for at in self._conditions if at in cells
-            )
+        words = (fold(cells[at].text) for at in self._conditions if at in cells)
+        is_else = is_else or (not tests and any(word in ELSE_WORDS for word in words))
         name = layout.read_name_cell(label.text)
         evidence = record.at(self._sheet.fixed.get(layout.EVIDENCE))
         return DraftRow(
@@ -127,6 +126,8 @@ class _SheetReader:
         is_inferred = name.name in self._inferred
         values = ValueReader(name.type, cells, has_units=is_inferred)
         self._values.append(values)
+        if unit := _UNIT.search(column.name):
+            values.expect_unit(unit[1], column.name)
         if column.bound:
             return partial(_limit, f"{subject} {column.bound}", values)
         if is_inferred:
