@@ -9,6 +9,7 @@ import numpy as np
 
 from rulegen.learning.data.examples import Examples
 from rulegen.learning.data.means import rounded_means
+from rulegen.learning.points.regression import Objective
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Numbers, Texts
 from rulegen.model.expressions import names_in
@@ -22,7 +23,8 @@ from rulegen.targets.numpy.evaluate import Evaluation, evaluate
 
 # A change is made if it is so many standard errors. Once one is made, others need less.
 _FIRST_CHANGE, _FURTHER_CHANGE = 3.5, 2.5
-_MOST_DIGITS = 7
+_LEAST_GAIN = 0.001  # as a share of the loss
+_MOST_DIGITS, _MOST_ATTEMPTS = 7, 30
 
 
 def refit_amounts(
@@ -49,6 +51,8 @@ def refit_amounts(
     if np.array_equal(amounts, model.old):
         return rules
     amounts = model.above_zero(model.rebased(_in_old_order(rules.book, decision, numbers, amounts)))
+    if not model.is_better(amounts) and not have_moved:
+        return rules
     return rules.with_values(dict(zip(numbers, amounts.tolist(), strict=True)))
 
 
@@ -159,21 +163,35 @@ class _Model:
         return np.where(step != 0, self._rounded(amounts + step), amounts)
 
     def above_zero(self, amounts: Numbers) -> Numbers:
-        """Shrink the adjustments until no total can be negative, if none could and no target is."""
-        if self.is_logistic or not self._bases or self.targets.min() < 0:
-            return amounts
+        """Keep every possible total from being negative, if none could be and no target is.
+
+        The worst case is raised by the change that moves the totals least, and not their mean.
+        """
         ends = np.array([self.rows.min(axis=1), self.rows.max(axis=1)])
         others = (self.current - self.old @ self.rows).min()
 
-        def is_safe(amounts: Numbers) -> bool:
-            return bool((ends * amounts).min(axis=0).sum() + others >= 0)
+        def least(amounts: Numbers) -> float:
+            return float((ends * amounts).min(axis=0).sum() + others)
 
-        is_base, shrunk = np.isin(np.arange(len(amounts)), self._bases), amounts
-        for scale in 1 - np.linspace(0, 1, 40)[1:] ** 2:
-            if is_safe(shrunk) or not is_safe(self.old):
+        if self.is_logistic or not self._bases or self.targets.min() < 0 or least(self.old) < 0:
+            return amounts
+        units = self._normalised(np.eye(len(amounts)))
+        rows, means = units @ self.rows, self.rows @ self.cases.weights
+        inverse = units @ np.linalg.pinv((rows * self.cases.weights) @ rows.T, 1e-10) @ units
+        for attempt in range(_MOST_ATTEMPTS):
+            if least(amounts) >= 0:
                 break
-            shrunk = self.rebased(np.where(is_base, amounts, self._rounded(scale * amounts)))
-        return shrunk
+            sums = np.array([np.where(amounts > 0, *ends), means])
+            wanted = [-least(amounts) * 1.5**attempt, 0]  # Rounding may take back some of it.
+            step = inverse @ sums.T @ np.linalg.pinv(sums @ inverse @ sums.T) @ wanted
+            amounts = self.rebased(self._rounded(amounts + step))
+        return amounts
+
+    def is_better(self, amounts: Numbers) -> bool:
+        """Tell whether these amounts, rounded and constrained, still beat the old ones."""
+        old, new = (self.current + (each - self.old) @ self.rows for each in (self.old, amounts))
+        objective = Objective(self.targets, self.cases.weights, self.is_logistic)
+        return objective.loss(new) < objective.loss(old) * (1 - _LEAST_GAIN)
 
     def _rounded(self, amounts: Numbers) -> Numbers:
         """Round points as they were written, and other amounts to about their standard errors."""

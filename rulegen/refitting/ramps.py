@@ -15,7 +15,7 @@ from rulegen.refitting.regression import targets_of
 from rulegen.refitting.thresholds.moves import COMMON_FACTORS
 from rulegen.targets.numpy.evaluate import evaluate
 
-_CLEAR = 3.0  # A factor that the thresholds do not suggest must gain so many standard errors.
+_CLEAR = 5.0  # A factor that the thresholds do not suggest must gain so many standard errors.
 _FOR_SIMPLICITY = 0.05  # This share of the gain may be given up for a likelier factor.
 
 

@@ -112,3 +112,29 @@ def test_the_points_of_a_policy_are_refitted_and_its_cut_offs_stay():
     found = parse(INPUTS + policy).refit(table, label="status")
     assert {change.name for change in found.changes} == {"y_points"}
     assert found.training[0].after.auc > found.training[0].before.auc + 0.01
+
+
+@pytest.mark.parametrize("factor", [0.01, 1.5])
+def test_a_ramp_follows_the_scale_of_its_input(factor):
+    body = "decide sum y: number\n always 500\n"
+    body += " if age > 0 then {:g} * (min(max(income, {:g}), {:g}) - {:g})"
+    new = body.format(6 / factor, 100 * factor, 300 * factor, 200 * factor)
+    table = labelled(new, cases=CASES.with_columns(pl.col("income") * factor))
+    assert bare(rules_of(body.format(6, 100, 300, 200)).refit(table)) == INPUTS + new
+
+
+def test_a_learned_sum_follows_a_rise_in_prices():
+    table = noisy(OLD, 30).select("income", "age", "plan", "y")
+    rules = learn(table, "y", method="points")
+    assert not rules.refit(table).changes
+    found = rules.refit(risen := table.with_columns(pl.col("y") * 1.3))
+    assert found.training[0].after.r2 == pytest.approx(rules.training.r2, abs=0.002)
+    assert found.score(risen)["y_outcome"].mean() == pytest.approx(risen["y"].mean(), rel=2e-3)
+
+
+def test_no_total_becomes_negative_where_none_could_be():
+    body = "decide sum y: number\n always 100\n if age < 45 then {}\n if plan = a then {}"
+    table = labelled(body.format(-90, -80)).with_columns(pl.col("y").clip(0))
+    found = rules_of(body.format(-20, -20) + "\ntest if age > 0 → y >= 0").refit(table)
+    assert found.test().ok and found.training[0].after.r2 > 0.6
+    assert found.score(table)["y_outcome"].mean() == pytest.approx(table["y"].mean(), rel=0.01)
