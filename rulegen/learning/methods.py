@@ -7,7 +7,7 @@ from rulegen.learning.id3.learner import learn_id3
 from rulegen.learning.points.amounts import learn_adjustments
 from rulegen.learning.prism.learner import learn_prism
 from rulegen.learning.rule_list.learner import learn_rule_list
-from rulegen.learning.rule_list.segments import learn_segments
+from rulegen.learning.rule_list.segments.learner import learn_segments
 from rulegen.learning.tree.learner import learn_regression_tree, learn_tree
 
 # A learner is given at least two classes, and at least one attribute that varies. For classes,

@@ -23,7 +23,7 @@ from rulegen.render.wording import (
     describe_redeclared,
     describe_sample,
 )
-from rulegen.support.formatting import amount, counted, listing, percent, points, table
+from rulegen.support.formatting import amount, counted, decimal, listing, percent, points, table
 from rulegen.support.notes import Note
 from rulegen.support.options import mention
 from rulegen.support.rounding import without_rounding_error
@@ -139,7 +139,11 @@ def _effect_text(decision: str, effect: Effect) -> Iterator[str]:
         yield _moves_table(effect)
     if effect.by_group:
         yield group_change_table(effect)
-    changes = _accuracy_rows(effect.old, effect.new) if effect.old and effect.new else []
+    changes = []
+    if effect.metrics and effect.old and effect.new:
+        if not all(each.is_estimate for each in effect.metrics):
+            changes += _accuracy_rows(effect.old, effect.new)
+        changes += _error_rows(effect.old, effect.new, effect.r2s)
     if changes := [*changes, *change_rows(effect)]:
         yield table(["", "old", "new", "change"], changes)
 
@@ -151,6 +155,7 @@ def _effect_json(effect: Effect) -> dict[str, Any]:
     for name in ("accuracy", "balanced_accuracy", "mean_absolute_error"):
         old, new = getattr(effect.old, name, None), getattr(effect.new, name, None)
         found[name] = None if old is None and new is None else {"old": old, "new": new}
+    found["r2"] = effect.r2s and dict(zip(("old", "new"), effect.r2s, strict=True))
     found |= swaps_json(effect)
     found["amounts"] = None
     if amounts := effect.amounts:
@@ -201,6 +206,11 @@ def _accuracy_rows(old: Accuracy, new: Accuracy) -> list[list[str]]:
     rows.append(
         ["cases right", amount(old.right), amount(new.right), "+" * (right >= 0) + amount(right)]
     )
+    return rows
+
+
+def _error_rows(old: Accuracy, new: Accuracy, r2s: tuple[float, float] | None) -> list[list[str]]:
+    rows = [["R²", *(decimal(r2, 3) for r2 in r2s), f"{r2s[1] - r2s[0]:+z.3f}"]] if r2s else []
     was, now = old.mean_absolute_error, new.mean_absolute_error
     if was is not None and now is not None:
         rows.append(["mean absolute error", f"{was:.6g}", f"{now:.6g}", f"{now - was:+.6g}"])

@@ -200,3 +200,21 @@ def test_importance_is_the_share_of_the_squared_error_that_is_saved():
     by_plan = r2_score(CRISP["spend"], np.where(gold, 900, CRISP["spend"].filter(~gold).mean()))
     found = {each.attribute: each.explained for each in training.importance}
     assert found == pytest.approx({"plan": by_plan, "age": 1 - by_plan})
+
+
+def test_an_amount_adds_up_unless_the_file_has_segments():
+    added = rulegen.learn(NOISY)
+    assert added.book.decisions[0].policy == "sum"
+    for rules in (added, learn(NOISY)):
+        again = rulegen.learn(NOISY, with_rules=rules, relearn=True)
+        assert again.book.decisions[0].policy == rules.book.decisions[0].policy
+
+
+def test_adjustments_are_fitted_to_what_a_written_sum_leaves():
+    own = rulegen.parse(
+        "input plan: gold\ndecide sum spend: number\n vip: if plan = gold then 2000"
+    )
+    rules = rulegen.learn(NOISY, with_rules=own)
+    assert lines(rules)[0] == "plan = gold → 2000"
+    assert estimates(rules, NOISY).sum() == pytest.approx(NOISY["spend"].sum(), rel=2e-3)
+    assert rules.training.r2 > 0.6

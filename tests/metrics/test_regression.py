@@ -85,3 +85,14 @@ def test_the_command_shows_gates_and_recounts_them(cli, tmp_path):
     assert found["by_rule"][0]["mean_label"] == pytest.approx(196 / 3)
     gated = [cli("measure", file, data, "--fail-under", f"r2={r2}").status for r2 in (0.7, 0.9)]
     assert gated == [0, 1]
+
+
+def test_estimates_are_compared_and_grouped_by_their_errors_and_means():
+    (old, frame), (new, _) = case(SEGMENTS), case(SEGMENTS, shift=5)
+    difference = old.diff(new, frame)
+    assert difference.effects["y"].r2s == pytest.approx(
+        [r2_score(Y[:10], GIVEN + d) for d in (0, 5)]
+    )
+    assert "R²" in str(difference)
+    assert "accuracy" not in str(difference)
+    assert "impact ratio" not in str(old.measure(frame.with_columns(odd=pl.col("x") % 2), by="odd"))

@@ -152,6 +152,11 @@ class Effect:
             return None
         return old.auc, new.auc if old.is_reversed == new.is_reversed else 1 - new.auc
 
+    @property
+    def r2s(self) -> tuple[float, float] | None:
+        old, new = (each.r2 for each in self.metrics) if self.metrics else (None, None)
+        return None if old is None or new is None else (old, new)
+
     def _fit(self, side: int) -> Accuracy | None:
         is_labelled = self.metrics and all(each.is_labelled for each in self.metrics)
         return self.metrics[side].fit if self.metrics and is_labelled else None

@@ -91,7 +91,7 @@ def method_for(
         )
     if options.method:
         return options.method
-    return "rules" if existing and existing.rules and not existing.collects else "points"
+    return "rules" if existing and not existing.collects else "points"
 
 
 def _method_for_classes(column: str, book: RuleBook, options: LearnOptions) -> Method:

@@ -214,7 +214,7 @@ class Breakdown:
         decision = self.decision
         if decision.policy == "sum" or (decision.collects and not self.sample.is_broken_down):
             return []
-        if not decision.type.outcomes and not decision.has_fixed_outcomes:
+        if decision.is_estimate or not (decision.type.outcomes or decision.has_fixed_outcomes):
             return []
         given = dict.fromkeys(each for group in self.groups for each in self._outcomes_of(group))
         listed = decision.type.values if decision.collects else decision.type.outcomes

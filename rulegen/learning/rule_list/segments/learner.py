@@ -6,7 +6,7 @@ the nearer its rule's level is to its amount.
 1. Search the real rows, with a penalty that chance seldom beats. This gives the *direct* list.
 2. Train a teacher. Unless the direct list is likely to do as well, search again on real and
    synthetic rows with the teacher's amounts. This gives the *distilled* list.
-3. Tune the thresholds, and prune what gains too little on the real rows (`segment_pruning.py`).
+3. Tune the thresholds, and prune what gains too little on the real rows (`pruning.py`).
 """
 
 from dataclasses import replace
@@ -25,7 +25,7 @@ from rulegen.learning.rule_list.checks import description_gain
 from rulegen.learning.rule_list.pruning import without_redundant_clauses
 from rulegen.learning.rule_list.rules import BinnedRule, RuleList, SearchProblem
 from rulegen.learning.rule_list.search import improve
-from rulegen.learning.rule_list.segment_pruning import SegmentPruner
+from rulegen.learning.rule_list.segments.pruning import SegmentPruner
 from rulegen.learning.rule_list.tuning import with_tuned_thresholds
 from rulegen.learning.teacher.amounts import AmountTeacher, train_amount_teacher
 from rulegen.learning.teacher.ensemble import can_teach

@@ -1,0 +1,1 @@
+"""Learns segments of an amount, with the search for rule lists."""
