@@ -9,6 +9,7 @@ import numpy as np
 from rulegen.learning.data.constraints import Budget
 from rulegen.learning.data.encoding import subset
 from rulegen.learning.data.examples import Examples, Learned, LearnedAmounts
+from rulegen.learning.data.means import roundest
 from rulegen.learning.data.sampling import as_evidence
 from rulegen.learning.data.target import commonest_first, costs_of
 from rulegen.learning.points.cutoffs import total_bands
@@ -44,6 +45,7 @@ from rulegen.model.types import NUMBER, listed
 from rulegen.support.errors import RulegenError
 
 _FIT_EVERY_ROW = ("id3", "prism")  # These never ask how much evidence a row gives.
+_CLEAR_GAIN = 0.01  # in R²
 
 
 class Fit(NamedTuple):
@@ -121,16 +123,41 @@ def _with_offsets(examples: Examples) -> Examples:
 
 
 def _fit_amount(task: Task, rows: Indices, examples: Examples, amounts: Numbers) -> Fit:
-    examples = replace(examples, floor=0.0 if amounts.min() >= 0 else -np.inf)
+    """Learn an amount, and keep its estimates from being negative if no amount is."""
+    if amounts.min() < 0:
+        return _fit_estimates(task, rows, examples)
+    floored = _fit_estimates(task, rows, replace(examples, floor=0.0))
+    if not (task.decision.collects and task.decision.rules):
+        return floored
+    # A floor that holds whichever rules fire together forbids correcting a written amount downward.
+    free = _raised_to_zero(task, rows, _fit_estimates(task, rows, examples))
+    return free if (free.metrics.r2 or 0) > (floored.metrics.r2 or 0) + _CLEAR_GAIN else floored
+
+
+def _fit_estimates(task: Task, rows: Indices, examples: Examples) -> Fit:
     left = (_remainder if task.decision.collects else _undecided)(task, rows, examples)
     examples = as_evidence(left)
     if last := written_else(task.decision):
         learned = segments_before_else(examples, task.method, settings_of(task), last.outcome)
     else:
         learned = run_amount_learner(examples, task.method, settings_of(task))
-    default = Constant(learned.default, NUMBER)
-    metrics = _counted(task, rows, amount_rules(learned, examples), default)
+    metrics = _counted(task, rows, amount_rules(learned, examples), number(learned.default))
     return Fit(metrics, examples, learned, len(left.labels) - len(examples.labels))
+
+
+def _raised_to_zero(task: Task, rows: Indices, found: Fit) -> Fit:
+    """Raise the base of a sum until none of these rows gets a negative total."""
+    learned, shortfall = (
+        found.learned,
+        -np.nanmin(np.append(task.estimates(found.metrics.book, rows), 0)),
+    )
+    if not shortfall:
+        return found
+    least = learned.default + float(shortfall) * (1 + 1e-6)
+    base = roundest(least, least, least + float(shortfall) / 10)
+    assert isinstance(learned, LearnedAmounts)
+    metrics = _counted(task, rows, amount_rules(learned, found.examples), number(base))
+    return found._replace(metrics=metrics, learned=learned._replace(default=base))
 
 
 def _undecided(task: Task, rows: Indices, examples: Examples) -> Examples:
