@@ -30,9 +30,9 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
 
 def refit_summary(refit: Refit) -> str:
     is_unchanged = "Nothing moved: no threshold or amount would clearly do better elsewhere."
-    remark = f"For figures on unseen rows, add {mention('holdout', 0.2)}." * (not refit.holdout)
+    remarks = [] if refit.holdout else [f"For unseen rows, add {mention('holdout', 0.2)}."]
     tables = map(_comparison, (*refit.training, *refit.holdout))
-    return paragraphs(_changes(refit.changes) or is_unchanged, *tables, remark)
+    return paragraphs(_changes(refit.changes) or is_unchanged, *tables, *remarks)
 
 
 def refit_json(refit: Refit) -> dict[str, Any]:
