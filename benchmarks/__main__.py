@@ -7,6 +7,7 @@ for name in (
     "scoring",
     "scorecard",
     "files",
+    "breakdown",
     "sql",
     "textbook",
     "large_learning",

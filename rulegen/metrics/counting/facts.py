@@ -9,6 +9,7 @@ from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column
 from rulegen.model.types import BOOLEAN, NUMBER, Type
+from rulegen.support.parallel import in_parallel
 from rulegen.tables.table import Table
 from rulegen.tables.where import RowExpression
 
@@ -29,7 +30,10 @@ class Facts(NamedTuple):
         return self.expressions["by"].type if "by" in self.expressions else BOOLEAN
 
     def columns(self, table: Table) -> dict[str, Column]:
-        return {name: each.values(table) for name, each in self.expressions.items()}
+        found = in_parallel(
+            lambda each: each.values(table), [*self.expressions.values()], len(table)
+        )
+        return dict(zip(self.expressions, found, strict=True))
 
 
 def facts_of(
