@@ -80,11 +80,15 @@ class Extension:
 
 @dataclass(frozen=True)
 class RemoteCases:
-    """Holds a table in its engine, and the `types` of the columns that have been added to it."""
+    """Holds a table in its engine, and the `types` of the columns that have been added to it.
+
+    Each of the `steps` that led to it has a name, since an engine limits how deep queries nest.
+    """
 
     database: Database
     table: Remote
     types: Mapping[str, Type]
+    steps: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, database: Database, table: Remote, facts: Facts) -> "RemoteCases":
@@ -94,7 +98,7 @@ class RemoteCases:
             query = table.query(expression.plan)
             cases = cases.extended(query, {name: (query.added()[0].fragment, expression.type)})
         if "by" in cases.types:
-            groups = f"SELECT count(DISTINCT {cases._named('by')}) FROM {cases.table.sql} AS t"
+            groups = cases._sql([], [], distinct=cases._named("by"))
             require_few_groups(database.rows(groups)[0][0])
         return cases
 
@@ -106,7 +110,7 @@ class RemoteCases:
         keep = [_PREFIX + name for name in self.types] if is_last else None
         sql = f"(\n{query.select(self.table.sql, added, keep)}\n)"
         types = {**self.types, **{name: type for name, (_, type) in columns.items()}}
-        return RemoteCases(self.database, replace(self.table, sql=sql), types)
+        return replace(self, types=types).over(replace(self.table, sql=sql))
 
     def parted(self, left: str, right: str) -> tuple["RemoteCases", "RemoteCases"]:
         """Give the rows in which two columns are the same, or both blank, and then the others."""
@@ -116,8 +120,9 @@ class RemoteCases:
         return self.over(replace(self.table, sql=same)), self.over(replace(self.table, sql=rest))
 
     def over(self, table: Remote) -> "RemoteCases":
-        """Give the same columns of some of the rows."""
-        return replace(self, table=table)
+        """Go on to a table that a query makes of this one."""
+        name = self._named(f"step_{len(self.steps)}")
+        return replace(self, table=replace(table, sql=name), steps=(*self.steps, (name, table.sql)))
 
     def sums(self, keys: Sequence[str], sums: Iterable[Sum]) -> dict[Keys, dict[Sum, float]]:
         """Work out the sums for each group. A key that is no column has the value None."""
@@ -141,10 +146,12 @@ class RemoteCases:
                 factors[field] = (*weight, column)
         return {field: Sum(each, where) for field, each in factors.items()}
 
-    def _sql(self, keys: Sequence[str], sums: Sequence[Sum]) -> str:
+    def _sql(self, keys: Sequence[str], sums: Sequence[Sum], distinct: str = "") -> str:
         return render(
             "sql/counts.j2",
+            steps=self.steps,
             cases=self.table.sql,
+            distinct=distinct,
             keys=list(map(self._named, keys)),
             sums=[(list(map(self._named, each.factors)), self._test(each)) for each in sums],
         )

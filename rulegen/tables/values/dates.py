@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
 
 import polars as pl
 
@@ -51,6 +52,7 @@ def stored_seconds(times: pl.Series) -> pl.Series:
     return times.set(is_infinite_date(times), None).dt.time().to_physical() // 10**9
 
 
+@lru_cache(maxsize=1 << 14)  # Every batch of a file has the same few days.
 def read_date(text: str, order: DateOrder | None = None) -> date | None:
     """Parse a date, or return None. A form like `03/04/2024` needs the `order`."""
     if re.fullmatch("[0-9]{4}-[0-9]{2}", text):  # a month stands for its first day
