@@ -24,7 +24,7 @@ from rulegen.refitting.options import RefitOptions
 from rulegen.report.options import ReportOptions
 from rulegen.scoring.options import ScoreOptions
 from rulegen.support.files import PathLike, emit, guard_output, read_text
-from rulegen.support.notes import log, note
+from rulegen.support.notes import collecting_notes, log, note
 from rulegen.support.options import function_taking, mention_call, method_taking
 from rulegen.targets.options import ExportOptions, SqlOptions
 from rulegen.verify.options import VerifyOptions
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from rulegen.render.case import ConsultationView, ExplanationView
     from rulegen.render.check import FindingsView
     from rulegen.render.diff import DifferenceView
+    from rulegen.render.html.page import Page
     from rulegen.render.measure.view import MeasurementView
     from rulegen.render.test import TestRunView
     from rulegen.render.verify import VerificationView
@@ -199,15 +200,24 @@ class Rules:
         return rules
 
     @method_taking(ReportOptions)
-    def report(self, options: ReportOptions) -> str:
-        """Write one self-contained HTML page. With `against`, it shows what changes from those."""
+    def report(self, options: ReportOptions) -> Page:
+        """Write one self-contained HTML page. With `against`, it shows what changes from those.
+
+        The result is its text, which is `ok` if every gate passes.
+        """
+        from rulegen.render.diff import difference_notes
         from rulegen.render.html.page import to_html
         from rulegen.render.measure.notes import measurement_notes
         from rulegen.report.gather import gather
 
-        report = gather(*self._parsed, options)
-        log(measurement_notes(report.measured) if report.measured else ())
-        return emit(to_html(report), options.output)
+        with collecting_notes() as notes:
+            report = gather(*self._parsed, options)
+            log(measurement_notes(report.measured) if report.measured else ())
+            of_edit = difference_notes(report.comparison.difference) if report.comparison else ()
+            log(each for each in of_edit if each not in notes)
+        page = to_html(report, notes)
+        emit(page, options.output)
+        return page
 
     @method_taking(ExportOptions)
     def to_python(self, options: ExportOptions) -> str:

@@ -17,9 +17,9 @@ _NEW = Flag("The rule file after it.", "NEW", Path, is_argument=True)
 
 
 @options
-class DiffOptions(SampleOptions):
-    new: Annotated[RuleFile | PathLike, _NEW] = field(kw_only=False)
-    data: Annotated[Data, DATA] = field(default=None, kw_only=False)
+class ComparisonOptions(SampleOptions):
+    """Holds the options that `diff` and `report` share."""
+
     limit: Annotated[int, Flag("How many kinds of case to list.", "N")] = MOST_KINDS
     match: Annotated[
         Mapping[str, str] | Names,
@@ -30,7 +30,6 @@ class DiffOptions(SampleOptions):
         super().__post_init__()
         if self.limit < 1:
             raise RulegenError(f"{mention('limit')} is at least 1, not `{self.limit}`")
-        require_data(self.data, given(self, SampleOptions))
         _ = self.matched  # a bad one is refused before any table is read
 
     @property
@@ -44,6 +43,16 @@ class DiffOptions(SampleOptions):
             raise RulegenError(f"{mention('match')} takes two names, not `{bad}`", help)
         pairs = (text.partition("=") for text in texts)
         return {old.strip(): new.strip() for old, _, new in pairs}
+
+
+@options
+class DiffOptions(ComparisonOptions):
+    new: Annotated[RuleFile | PathLike, _NEW] = field(kw_only=False)
+    data: Annotated[Data, DATA] = field(default=None, kw_only=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_data(self.data, given(self, SampleOptions))
 
 
 @options

@@ -129,7 +129,7 @@ def report(file: RulesFile, **options: Any) -> None:
 
     Example: rulegen report examples/weather.rules examples/weather.csv -o weather.html
     """
-    rulegen.load(file).report(**options)
+    exit_unless(rulegen.load(file).report(**options).ok)
 
 
 @taking(ConvertOptions, required="output")

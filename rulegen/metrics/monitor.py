@@ -1,6 +1,6 @@
 """Adds to a measurement what watching rules in production needs: a baseline table, and gates."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 
@@ -19,6 +19,7 @@ from rulegen.support.formatting import names_of
 from rulegen.support.notes import note
 from rulegen.support.options import mention
 from rulegen.tables.options import Data, ReadOptions, is_file, is_named, new_names
+from rulegen.tables.table import Table
 
 
 def monitor(book: RuleBook, options: MeasureOptions) -> Measurement:
@@ -41,11 +42,23 @@ def rows_or_name(book: RuleBook, data: Data, options: SampleOptions) -> Rows | s
     return Rows.read(book, data, options)
 
 
+def outline_of(book: RuleBook, data: Rows | str, options: SampleOptions) -> Table:
+    """Give a table that has the columns of `data`, if not its rows."""
+    if isinstance(data, Rows):
+        return data.table
+    from rulegen.tables.database.connection import connect
+    from rulegen.tables.database.remote import remote
+
+    with connect(str(options.db)) as database:
+        return remote(database, data, book, where=None).outline
+
+
 def monitored(result: Measurement, data: Rows | str, options: MonitorOptions) -> Measurement:
     """Compare a measurement of `data` with the baseline, and check its gates."""
     book, may_shift = result.book, _inputs_named(options, result.book)
     if options.watches_drift:
-        result = _with_unlabelled(result, data, options)
+        names = (each.name for each in book.decisions if each.name in result.unlabelled)
+        result = with_unlabelled(result, data, options, names)  # they too can drift
     if options.baseline is not None:
         baseline = _Baseline(book, options)
         compared = {name: baseline.compare(each, data) for name, each in result.decisions.items()}
@@ -57,12 +70,13 @@ def monitored(result: Measurement, data: Rows | str, options: MonitorOptions) ->
     return replace(result, gates=tuple(checked))
 
 
-def _with_unlabelled(result: Measurement, data: Rows | str, options: MonitorOptions) -> Measurement:
-    """Add the decisions that were left out for want of labels, since they too can drift."""
+def with_unlabelled(
+    result: Measurement, data: Rows | str, options: SampleOptions, names: Iterable[str]
+) -> Measurement:
+    """Add some of the outputs that were left out for want of labels."""
     book, found = result.book, dict(result.decisions)
-    for decision in book.decisions:
-        if decision.name in result.unlabelled:
-            found |= measure_on(book, data, options, decision.name).decisions
+    for name in names:
+        found |= measure_on(book, data, options, name).decisions
     ordered = {each.name: found[each.name] for each in book.outputs if each.name in found}
     left_out = tuple(name for name in result.unlabelled if name not in found)
     return replace(result, decisions=ordered, unlabelled=left_out)
@@ -87,17 +101,14 @@ class _Baseline:
     """Holds the baseline table, which is read as the cases are but has a condition of its own."""
 
     def __init__(self, book: RuleBook, options: MonitorOptions) -> None:
-        data, reading = (
-            options.baseline,
-            {f.name: vars(options)[f.name] for f in fields(ReadOptions)},
-        )
+        data = options.baseline
+        reading = {each.name: getattr(options, each.name) for each in fields(ReadOptions)}
         is_stored = is_named(data) and data != "-" and not is_file(data)
         reading |= {"where": options.baseline_where, "db": options.db if is_stored else None}
         self._book, self._options, self._own = book, options, SampleOptions(**reading)
         self._data = rows_or_name(book, data, self._own)
         if options.weight is not None:
-            with self._counter(self._data, self._own, None, None) as counter:
-                self._own.weight = counter.find(options.weight)
+            self._own.weight = outline_of(book, self._data, self._own).find(options.weight)
 
     def compare(self, figures: Metrics, cases: Rows | str) -> Metrics:
         """Give a decision's metrics with the baseline as their reference."""

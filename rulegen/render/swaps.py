@@ -27,7 +27,7 @@ def swap_tables(effect: Effect) -> Iterator[str]:
     yield text + (f"\nThe event is {visible(effect.sample.event)}." if effect.sample.event else "")
     rows = [
         ([spell_outcome(outcome) * (side == "old" or old is None), side], totals)
-        for outcome, (old, new) in _by_outcome(effect).items()
+        for outcome, (old, new) in outcomes_compared(effect).items()
         for side, totals in (("old", old), ("new", new))
         if totals
     ]
@@ -48,7 +48,9 @@ def change_rows(effect: Effect) -> Iterator[list[str]]:
 def group_change_table(effect: Effect) -> str:
     """Show how many of each group move, and how its share of each outcome changes."""
     sides = _group_outcomes(effect)
-    outcomes = [each for each, pair in _by_outcome(effect).items() if all(pair)][:WIDEST_MATRIX]
+    outcomes = [each for each, pair in outcomes_compared(effect).items() if all(pair)][
+        :WIDEST_MATRIX
+    ]
 
     def changes(group: Value) -> Iterator[str]:
         for outcome in outcomes:
@@ -120,7 +122,8 @@ def _outcome_totals(effect: Effect) -> list[dict[Value, Totals]]:
     return [each.breakdown.by_outcome for each in effect.metrics]
 
 
-def _by_outcome(effect: Effect) -> dict[Value, tuple[Totals | None, Totals | None]]:
+def outcomes_compared(effect: Effect) -> dict[Value, tuple[Totals | None, Totals | None]]:
+    """Give each outcome's totals by the old file and by the new, if the sample is broken down."""
     old, new = _outcome_totals(effect)
     return {outcome: (old.get(outcome), new.get(outcome)) for outcome in old | new}
 

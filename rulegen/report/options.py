@@ -4,17 +4,18 @@ from dataclasses import field
 from pathlib import Path
 from typing import Annotated
 
-from rulegen.metrics.options import DecisionName, SampleOptions
+from rulegen.analysis.options import ComparisonOptions
+from rulegen.metrics.options import DecisionName, MonitorOptions
 from rulegen.model.book import RuleFile
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike
-from rulegen.support.options import Flag, given, options
+from rulegen.support.options import Flag, given, mention, options
 from rulegen.tables.options import DATA, Data, require_data
 from rulegen.targets.options import Force
 
 
 @options
-class ReportOptions(SampleOptions):
+class ReportOptions(MonitorOptions, ComparisonOptions):
     data: Annotated[Data, DATA] = field(default=None, kw_only=False)
     output: Annotated[
         PathLike | None, Flag("Write here; - is standard output.", "FILE.html", Path)
@@ -27,7 +28,9 @@ class ReportOptions(SampleOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_data(self.data, given(self, SampleOptions))
+        require_data(self.data, given(self, MonitorOptions))
+        if self.match and self.against is None:
+            raise RulegenError(f"{mention('match')} goes with {mention('against')}")
         if (output := Path(self.output or "-")).suffix.lower() not in (".html", ".htm", ""):
             help = "end the name in `.html`; for a PDF, print the page from a browser"
             raise RulegenError(f"a report is a web page, so it cannot go to `{output}`", help)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -20,7 +21,8 @@ def in_parallel(
     if _threads(rows) == 1:
         return list(map(work, items))
     with ThreadPoolExecutor(_threads(rows)) as pool:
-        return list(pool.map(work, items))
+        caller = copy_context()  # so that a note reaches whoever is collecting them
+        return list(pool.map(lambda item: caller.copy().run(work, item), items))
 
 
 def slices(rows: int, size: int) -> list[slice]:

@@ -45,10 +45,12 @@ class ReadContext:
     def place(self, line: int) -> str:
         return f"{self.name}:{line}" if self.numbered_by_line else f"{self.name}, row {line}"
 
-    def note_once(self, column: str, kind: str, message: str) -> None:
+    def note_once(
+        self, column: str, kind: str, message: str, without_cells: str | None = None
+    ) -> None:
         if (column, kind) not in self._noted:
             self._noted.add((column, kind))
-            note(kind, message, column=column)
+            note(kind, message, without_cells, column=column)
 
 
 def numbered(frames: Iterable[pl.DataFrame], total: int | None = None) -> Iterator[Batch]:

@@ -166,8 +166,8 @@ class Table:
         values = spellings(cast(Texts, self.column(name, TEXT)))
         if pair := lookalikes(values):
             both = " and ".join(map(shown, pair))
-            message = f"{both} in column {shown(name)} look alike, but are two different values"
-            self.context.note_once(name, "lookalikes", message)
+            fault = f"in column {shown(name)} look alike, but are two different values"
+            self.context.note_once(name, "lookalikes", f"{both} {fault}", f"two cells {fault}")
         return listed(*values)
 
     def in_order(self, name: str, type: Type) -> Type:

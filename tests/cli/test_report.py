@@ -92,6 +92,12 @@ def test_each_decision_is_shown_with_or_without_labels():
     assert "<title>Rules for p</title>" in rules.report(frame, decision="p")
 
 
+def test_a_gate_that_fails_still_writes_the_page(cli, examples, tmp_path):
+    files, page = (examples / "weather.rules", examples / "weather.csv"), tmp_path / "r.html"
+    assert cli("report", *files, "--fail-under", "rows=15", "-o", page).status == 1
+    assert "which is under 15" in page.read_text("utf-8")
+
+
 @pytest.mark.parametrize("name", ["other.rules", "report.pdf", "notes"])
 def test_only_a_page_is_ever_replaced(cli, examples, tmp_path, name):
     (tmp_path / name).write_text("precious")

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import rulegen
-from rulegen.metrics.figures.shift import Shift
+from rulegen.metrics.figures.shift import Shift, largest_by_chance
 from rulegen.tables.database.connection import Database
 from tests.helpers import engines
 
@@ -212,6 +212,13 @@ def test_the_test_and_the_drift_by_chance_agree_with_simulation(groups, rows):
     assert np.mean([shift.p_value < 0.05 for shift in shifts]) < 0.08
     by_chance = np.mean([shift.distance_by_chance for shift in shifts])
     assert by_chance == pytest.approx(np.mean([shift.distance for shift in shifts]), rel=0.15)
+
+
+def test_the_largest_change_by_chance_agrees_with_simulation():
+    shares = np.linspace(0.05, 0.5, 20)
+    before, now = np.random.default_rng(0).binomial(500, shares, (2, 2000, 20)) / 500
+    shifts = [Shift((), (), 500, 500).of_share(share, share) for share in shares]
+    assert largest_by_chance(shifts) == pytest.approx(abs(now - before).max(1).mean(), rel=0.03)
 
 
 def test_rows_that_have_become_invalid_fail_the_gate():

@@ -43,7 +43,8 @@ def says_held_out(rules, data=NOISE, **options):
     """Whether the rows are called held-out, which every view has to agree on."""
     options = {"holdout": 0.2} | options
     measured, compared = rules.measure(data, **options), rules.diff(rules, data, **options)
-    texts = str(measured), str(compared), rules.report(data, **options)
+    page = re.sub('<p class="warning">.*', "", rules.report(data, **options))  # less its notes
+    texts = str(measured), str(compared), page
     said = {bool(re.search("held.out|unseen", text)) for text in texts}
     said |= {measured.to_dict()["held_out"], compared.to_dict()["decisions"]["y"]["held_out"]}
     (answer,) = said

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, summed
-from rulegen.metrics.figures.shift import Shift
+from rulegen.metrics.figures.shift import Shift, largest_by_chance
 from rulegen.model.statements import Decision, Rule
 
 # Once the drift as a whole is significant, the rules behind it are marked on weaker proof.
@@ -102,11 +102,9 @@ def drift_between(before: RuleShares, now: RuleShares, decision: Decision) -> Dr
     shift = Shift([f.before for f in found], [f.now for f in found], before.rows, now.rows)
     if decision.collects:
         each = [shift.of_share(f.before, f.now) for f in found]
-        largest = max(each, key=lambda one: one.distance)
+        largest = max(one.distance for one in each)
         real = max((one.distance for one in each if one.is_significant(len(each))), default=0.0)
-        return Drift(
-            largest.distance, largest.distance_by_chance, real, _marked(found, shift, real > 0)
-        )
+        return Drift(largest, largest_by_chance(each), real, _marked(found, shift, real > 0))
     is_real = shift.is_significant()
     return Drift(
         shift.distance,

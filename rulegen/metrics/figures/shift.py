@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import erfc, log, pi, sqrt
+from math import erf, erfc, log, pi, prod, sqrt
 
 # A shift is significant if chance alone would give one as large less often than this.
 SIGNIFICANCE = 1e-4
@@ -11,6 +11,7 @@ SIGNIFICANCE = 1e-4
 LEAST_SHARE = 1e-4
 # A group that expects fewer rows than this adds up to 2 ln 2 to G on average, in place of 1.
 _FEW_ROWS = 5
+_STEPS = 40
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,15 @@ class Shift:
         for before, now in zip(self.before, self.now, strict=True):
             if (pooled := (before * self.rows_before + now * self.rows_now) / rows) > 0:
                 yield before, now, pooled
+
+
+def largest_by_chance(shifts: Sequence[Shift]) -> float:
+    """Estimate the mean of the largest distance among independent shifts of one share each."""
+    scales = [mean * sqrt(pi) for shift in shifts if (mean := shift.distance_by_chance) > 0]
+    step = 4 * max(scales, default=0) / _STEPS
+    # A mean is the area under the chance of being exceeded, and each change is nearly normal.
+    points = ((at + 0.5) * step for at in range(_STEPS))
+    return step * sum(1 - prod(erf(point / scale) for scale in scales) for point in points)
 
 
 def _chi_square_tail(statistic: float, degrees: float) -> float:

@@ -43,9 +43,6 @@ class BandWeights(NamedTuple):
 class BandCounter(Protocol):
     """Answers what the stability index asks of a table, in memory or in a database."""
 
-    def find(self, column: str) -> str | None:
-        """Give the table's spelling of a column, if it has one."""
-
     def quantiles(self, input: Input) -> Quantiles:
         """Find where to cut a number or a date."""
 

@@ -36,9 +36,6 @@ class DatabaseBands:
     def __init__(self, database: Database, table: Remote, weight: str | None) -> None:
         self._database, self._table, self._weight = database, table, weight
 
-    def find(self, column: str) -> str | None:
-        return self._table.outline.find(column)
-
     def quantiles(self, input: Input) -> Quantiles:
         frequent, *deciles = self._values(input, "quantiles")
         return Quantiles(frequent, [value for column in deciles for value in column])

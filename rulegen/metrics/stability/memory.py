@@ -29,9 +29,6 @@ class MemoryBands:
     def __init__(self, table: Table, weight: str | None) -> None:
         self._table, self._weights = table, read_weights(table, weight)
 
-    def find(self, column: str) -> str | None:
-        return self._table.find(column)
-
     def quantiles(self, input: Input) -> Quantiles:
         cells = np.asarray(self._table.input(input))
         is_known = ~np.isnan(cells) & (self._weights > 0)

@@ -1,6 +1,7 @@
 """Puts conditions and comments into plain words, as pieces that a template styles and escapes."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from rulegen.language.printer import print_expression
@@ -17,7 +18,7 @@ from rulegen.model.expressions import (
     Name,
     Not,
 )
-from rulegen.model.statements import Written
+from rulegen.model.statements import Decision, Rule, Written
 from rulegen.render.wording import spell_outcome
 
 _SIGNS = {"=": "is", "!=": "is not", "<=": "≤", ">=": "≥"}
@@ -26,6 +27,27 @@ _SIGNS = {"=": "is", "!=": "is not", "<=": "≤", ">=": "≥"}
 class Piece(NamedTuple):
     kind: Literal["name", "value", "word"]
     text: str
+    is_changed: bool = False
+
+    def words(self) -> list["Piece"]:
+        """Split it into words and what stands between them. A value stays whole."""
+        texts = [self.text] if self.kind == "value" else re.findall(r"[\w.]+|\W", self.text)
+        return [self._replace(text=text) for text in texts]
+
+
+class Clause(NamedTuple):
+    """Holds one of the conditions that `and` joins, which may repeat one of the rule above."""
+
+    pieces: Sequence[Piece]
+    is_repeated: bool = False
+
+
+def rule_phrase(rule: Rule, decision: Decision) -> list[Piece]:
+    """Put a whole rule into words."""
+    opening = _words("always " if rule.is_always else "otherwise ")
+    if rule.condition and not rule.is_always:
+        opening = [*_words("if "), *phrase(rule.condition), *_words(" then ")]
+    return [*opening, *_words("add " * decision.collects, *_between(", ", rule.outcomes))]
 
 
 def phrase(expression: Expression, in_brackets: bool = False) -> list[Piece]:
@@ -62,6 +84,7 @@ def phrase(expression: Expression, in_brackets: bool = False) -> list[Piece]:
 
 
 def remarks(written: Written) -> str:
+    """Join a statement's comments into prose."""
     above, inside, beside = written.comments
     return prose([*above, *(text for _, text in inside), beside or ""])
 

@@ -87,7 +87,7 @@ def group_notes(figures: Metrics) -> Iterator[Note]:
     if few := [each for each in ends if each.totals.rows < _FEWEST_ROWS]:
         sizes = listing(f"`{spell_group(g.group)}` ({counted(g.totals.rows, 'row')})" for g in few)
         message = f"the impact ratio of `{figures.decision.name}` rests on very few rows"
-        yield Note("small group", f"{message}: {sizes}")
+        yield Note("small group", f"{message}: {sizes}", without_cells=message)
 
 
 def groups_json(figures: Metrics) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from rulegen.metrics.measure import Measurement
 from rulegen.render.measure.groups import group_notes
 from rulegen.render.monitoring import gate_notes
 from rulegen.render.wording import leak_notes
-from rulegen.support.formatting import amount, counted, listing, names_of
+from rulegen.support.formatting import amount, counted, listing, names_of, percent
 from rulegen.support.notes import Note
 from rulegen.support.options import mention, mention_call
 
@@ -29,7 +29,10 @@ def measurement_notes(result: Measurement) -> Iterator[Note]:
             scope = ", but only of the accuracy" * figures.covers_every_row
             yield Note("rows left out", f"left out {rows} with a blank `{column}`{scope}")
         if unlisted := {k: n for k, n in counts.unlisted.items() if n}:
-            where = listing(f"`{input}` ({amount(cases)})" for input, cases in unlisted.items())
+            where = listing(
+                f"`{input}` ({amount(cases)}, or {percent(cases / counts.weight)})"
+                for input, cases in unlisted.items()
+            )
             yield Note(
                 "unlisted values", f"some cases have a value that the file does not list: {where}"
             )

@@ -104,6 +104,7 @@ def find_layout(sample: Sequence[Record], context: ReadContext) -> Layout:
         note(
             "title skipped",
             f"{context.name}: skipped {above} above the table, which starts on line {top.line}",
+            f"{context.name}: skipped what is above the table, which starts on line {top.line}",
             line=top.line,
         )
     if options.no_header:

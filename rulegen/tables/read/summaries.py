@@ -90,10 +90,9 @@ def _summary_lines(batches: Batches, context: ReadContext) -> list[int]:
         left_out.append(row)
     if left_out:
         names = listing(map(shown, dict.fromkeys(row.label for row in left_out)))
-        message = f"left out {counted(len(left_out), 'row')} of totals or notes: {names}"
-        context.note_once(
-            "summaries", "rows left out", f"{context.place(left_out[0].line)}: {message}"
-        )
+        rows = counted(len(left_out), "row")
+        message = f"{context.place(left_out[0].line)}: left out {rows} of totals or notes"
+        context.note_once("summaries", "rows left out", f"{message}: {names}", message)
     return [row.line for row in left_out]
 
 

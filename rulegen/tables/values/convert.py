@@ -141,7 +141,8 @@ def _check_units(raw: RawColumn, values: pl.Series) -> None:
     if units[example] == "%":
         differs |= units.is_null() & (values != 0)
         reading = f"{raw.describe(example)} is read as {values[example]:g}, and so on"
-        raw.context.note_once(raw.name, "percent", reading)
+        in_general = f"the percentages in column {shown(raw.name)} are read as shares: 5% as 0.05"
+        raw.context.note_once(raw.name, "percent", reading, in_general)
     if (row := first(differs)) is not None:
         fault = f"is not in the same unit as {shown(raw.text[example])}"
         raise raw.refusal(row, fault, "write the whole column in one unit")
@@ -180,7 +181,9 @@ def _dates(raw: RawColumn) -> Numbers:
     if example := min(short_years, default=None):
         reading = f"{shown(example[0])} in column {shown(raw.name)} is read as {example[1]}"
         span = f"two-digit years run from {dates.FIRST_SHORT_YEAR} to {dates.FIRST_SHORT_YEAR + 99}"
-        raw.context.note_once(raw.name, "years", f"{reading}: {span}")
+        raw.context.note_once(
+            raw.name, "years", f"{reading}: {span}", f"in column {shown(raw.name)}, {span}"
+        )
     return values
 
 

@@ -123,8 +123,8 @@ def _kind_of_text(raw: RawColumn) -> Kind:
         if units.n_unique() == 1:
             cause = f"its {shown(units[0])}; remove that from the cells to have numbers"
     if cause:
-        message = f"column {shown(raw.name)} is read as categories because of {cause}"
-        raw.context.note_once(raw.name, "unit", message)
+        reading = f"column {shown(raw.name)} is read as categories"
+        raw.context.note_once(raw.name, "unit", f"{reading} because of {cause}", reading)
     return "listed"
 
 

@@ -1,5 +1,6 @@
 """The report as Chromium shows it."""
 
+import io
 import json
 from itertools import product
 
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 
 from rulegen.language.spelling import quote, spell_name
+from tests.helpers.loans import ASKED, POLICY, loans
 from tests.metrics import test_policies as policies
 
 RULES = """
@@ -19,7 +21,7 @@ decide churn: yes, no
   else no [400 of 600]
 """
 
-# Pieces of text that overlap, or that stick out of the page other than in a box that scrolls.
+# Pieces of text that overlap, or that stick out of the page or of their table's box.
 MISPLACED = """() => {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   const boxes = [], bad = [];
@@ -30,8 +32,8 @@ MISPLACED = """() => {
   }
   boxes.sort((a, b) => a[1].top - b[1].top);
   boxes.forEach(([node, a], at) => {
-    if (a.left < 0 || (a.right > innerWidth && !node.parentElement.closest(".scroll")))
-      bad.push(node.data);
+    const room = (node.parentElement.closest(".fit") ?? document.body).getBoundingClientRect();
+    if (a.left < 0 || a.right > room.right + 1) bad.push(node.data);
     for (let next = at + 1; next < boxes.length && boxes[next][1].top < a.bottom - 6; next++) {
       const [other, b] = boxes[next];
       if (other !== node && Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2)
@@ -40,6 +42,19 @@ MISPLACED = """() => {
   });
   return document.documentElement.scrollWidth > innerWidth ? ["too wide", ...bad] : bad;
 }"""
+
+# The words in some elements that run over more than one line.
+BROKEN = """elements => elements.flatMap(element => {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT), broken = [];
+  while (walker.nextNode())
+    for (const word of walker.currentNode.data.matchAll(/\\w+/g)) {
+      const range = document.createRange();
+      range.setStart(walker.currentNode, word.index);
+      range.setEnd(walker.currentNode, word.index + word[0].length);
+      if (range.getClientRects().length > 1) broken.push(word[0]);
+    }
+  return broken;
+})"""
 
 
 @pytest.fixture
@@ -83,7 +98,8 @@ def test_the_figures_are_those_of_measure(visit, cli, churn, flags):
     assert_shown(page, {key: [found[key]] for key in headline})
     by_rule = ("cases", "coverage", "precision")
     assert_shown(page, {key: column(found["by_rule"], key) for key in by_rule})
-    assert_shown(page, {"lift": column(found["by_rule"], "lift")}, within=0.0051)
+    assert_shown(page, {"rule_event_rate": column(found["by_rule"], "event_rate")})
+    assert_shown(page, {"rule_event_lift": column(found["by_rule"], "event_lift")}, within=0.0051)
     others = {
         "confusion": column(found["confusion"], "cases"),
         "class_recall": column(found["by_class"], "recall"),
@@ -154,7 +170,11 @@ def test_users_text_stays_text(visit, tmp_path):
     rules.write_text(text, "utf-8")
     old.write_text(text.replace(f"{quote(value)} [1", "missing [1"), "utf-8")
     pl.DataFrame({name: [value, "晴天"], f"{name}!": [value, "{{ 1 }}"]}).write_csv(data)
-    page = visit(rules, data, "--against", old)
+    column = spell_name(name)
+    asked = ["--event", f"{column} = {quote(value)}", "--by", name, "--baseline", data, "--overlap"]
+    page = visit(
+        rules, data, "--against", old, *asked, "--where", f'not contains({column}, "</style><u>")'
+    )
     assert page.locator("script, img, u, s, q").count() == 0
     body = page.inner_text("body")
     for written in (value, name, "</style><b>header", "<i>why", "{{ 1 }}", "晴天", "<q>.csv"):
@@ -201,3 +221,46 @@ def test_policies_and_outputs_are_shown_as_they_work(visit, tmp_path):
     assert changes == ["1,290.00", "1,400.00", "+110.00", "+2.20", "+5.50"]
     assert_tidy(page)
     assert_tidy(visit(rules, data, "--decision", "loading", "--label", "carrier"))
+
+
+def test_nine_long_classes_are_whole_on_a_phone_and_in_print(visit, tmp_path):
+    from pypdf import PdfReader
+
+    kinds, fates = ("International", "Mortgage", "Overdraft"), ("escalated", "resolved", "dropped")
+    classes = [f"{kind}_fee_{fate}_claim" for kind, fate in product(kinds, fates)]
+    inputs = ["customer_relationship_segment", "days_since_first_contact", "claims_in_last_year"]
+    lines = [f"input {name}: number" for name in inputs] + [f"decide y: {', '.join(classes)}"]
+    for at, outcome in enumerate(classes):
+        tests = (f"{name} = {at // 3 if n == 0 else at % 3}" for n, name in enumerate(inputs[:2]))
+        lines.append(f"if {' and '.join(tests)} and {inputs[2]} > 0 then {outcome}")
+    cells = [(decided // 3, decided % 3, 1, label) for label in classes for decided in range(9)]
+    weights = range(1001, 1082)
+    rules, data = tmp_path / "nine.rules", tmp_path / "nine.csv"
+    rules.write_text("\n".join(lines))
+    pl.DataFrame(cells, [*inputs, "y"], orient="row").with_columns(w=np.array(weights)).write_csv(
+        data
+    )
+    page = visit(rules, data, "--weight", "w")
+    for width, media in ((360, "screen"), (690, "print")):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media=media)
+        assert page.evaluate(MISPLACED) == [], media
+        assert shown(page, "confusion") == list(weights)
+        assert page.locator(".flow, table").evaluate_all(BROKEN) == [], media
+    sheets = [each.extract_text() for each in PdfReader(io.BytesIO(page.pdf(format="A4"))).pages]
+    assert all("Measured on 81 rows of nine.csv" in sheet for sheet in sheets)
+    printed = " ".join(" ".join(sheets).split())
+    assert all(f"{weight:,}" in printed for weight in weights)
+    tree = printed[printed.rindex("How a case is decided") :]
+    assert all(name in tree for name in (*classes, *inputs))
+
+
+def test_a_page_with_every_part_is_tidy(visit, tmp_path):
+    rules, old, data, before = (tmp_path / n for n in ("a.rules", "b.rules", "a.csv", "b.csv"))
+    rules.write_text(POLICY)
+    old.write_text(POLICY.replace("-40", "-20"))
+    loans().assign(**{"Loan Size": loans()["Loan Size"] * 1e4}).to_csv(data, index=False)
+    loans().assign(income=loans().income * 2).to_csv(before, index=False)
+    flags = [word for name, value in ASKED.items() for word in (f"--{name}", value)]
+    flags += ["--against", old, "--baseline", before, "--overlap", "--by", "issued"]
+    assert_tidy(visit(rules, data, *flags))
