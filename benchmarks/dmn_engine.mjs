@@ -8,6 +8,7 @@ const { resolve } = createRequire(`${process.argv[2]}/`);
 const load = (name) => import(pathToFileURL(resolve(name)));
 const [{ DmnModdle }, feelin] = await Promise.all(["dmn-moddle", "feelin"].map(load));
 const evaluate = (text, scope) => feelin.evaluate(text, scope).value;
+const AGGREGATIONS = { SUM: "a + b", MIN: "if a < b then a else b", MAX: "if a > b then a else b" };
 
 function applyTable(table, scope) {
   const inputs = table.input.map((input) => evaluate(input.inputExpression.text, scope));
@@ -26,7 +27,8 @@ function applyTable(table, scope) {
     case "RULE ORDER":
       return hits;
     case "COLLECT":
-      return hits.length ? evaluate(`${table.aggregation.toLowerCase()}(hits)`, { hits }) : null;
+      if (!hits.length || hits.includes(null)) return null;
+      return hits.reduce((a, b) => evaluate(AGGREGATIONS[table.aggregation], { a, b }));
     case "PRIORITY": {
       const order = evaluate(`[${table.output[0].outputValues.text}]`, {});
       return order.find((value) => hits.includes(value)) ?? null;

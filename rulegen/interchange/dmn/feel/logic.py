@@ -25,6 +25,7 @@ from rulegen.model.expressions import (
     any_of,
     terms,
 )
+from rulegen.model.functions import TEXT_TESTS
 from rulegen.model.types import BOOLEAN
 
 UNKNOWN = Constant(None, BOOLEAN)
@@ -109,4 +110,6 @@ def _needed_by(condition: Expression) -> tuple[Expression, ...]:
             return (left, right)
         case In(subject) | Between(subject) | Not(subject):
             return (subject,)
+        case Call(function, (text, *_)) if function in TEXT_TESTS:
+            return (text,)
     return (condition,)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from rulegen.interchange.dmn.feel.guards import guards_of
 from rulegen.interchange.dmn.feel.logic import (
     UNKNOWN,
     joined,
@@ -49,6 +50,7 @@ from rulegen.model.expressions import (
     Includes,
     Name,
     names_in,
+    terms,
     walk,
 )
 from rulegen.model.functions import FUNCTIONS
@@ -90,6 +92,8 @@ def chosen(condition: Expression, first: Expression, second: Expression) -> Expr
     types = [branch.type for branch in (first, second) if not is_null(branch)]
     if isinstance(condition, Constant) or not types:
         return second if condition == FALSE else first
+    if is_null(first) and set(terms(condition, "or")) <= set(guards_of(second, is_argument=True)):
+        return second
     type = FUNCTIONS["if"].result_type(types)
     for kept, other, test in ((first, second, present), (second, first, missing)):
         if condition == test(kept):

@@ -21,7 +21,7 @@ from rulegen.model.expressions import (
     any_of,
     children,
 )
-from rulegen.model.types import BOOLEAN, DATE, DATE_TIME
+from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, NUMBER
 
 
 def in_feels_terms(expression: Expression, keeps_false: bool = False) -> Expression:
@@ -46,7 +46,7 @@ def in_feels_terms(expression: Expression, keeps_false: bool = False) -> Express
             return in_feels_terms(operand)
         case Call("years" | "months", operands):
             return replace(expression, operands=tuple(map(_day_of, operands)))
-        case Call("min" | "max" as function, operands, type) if type.ordered:
+        case Call("min" | "max" as function, operands, type) if type != NUMBER:
             return reduce(
                 lambda a, b: _extreme("<=" if function == "min" else ">=", a, b), operands
             )
@@ -81,6 +81,7 @@ def _by_rank(sign: str, left: Expression, right: Expression) -> Expression:
 
 
 def _extreme(sign: str, first: Expression, second: Expression) -> Expression:
+    """Pick one of two values, since some engines' `min` and `max` take only numbers."""
     wins, type = Compare(sign, first, second), first.type
     return Call(
         "if", (wins, first, Call("if", (negated(wins), second, Constant(None, type)), type)), type

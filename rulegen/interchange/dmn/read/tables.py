@@ -42,6 +42,7 @@ _POLICIES: dict[str, Policy] = {
 _IN_ANY_LANGUAGE = re.compile(
     r'(?!(?:None|True|False|nil|undefined)$)[A-Za-z_][\w.]*|"[^"\\$#]*"|-?(0|[1-9]\d*)(\.\d+)?|'
 )
+_NOT_TEXT = re.compile(r"[-<>=(\[\] ]*(\d|true$|false$|date)")
 
 
 class Earlier(NamedTuple):
@@ -131,7 +132,7 @@ class TableReader:
             clause = self._table.inputs[at]
             with located(f"{self._place}, input {at + 1}", clause.expression.text):
                 type, text = self._types.simple(clause.type), feel_of(clause.expression) or "true"
-                cells = (row.tests[at].text for row in self._table.rules)
+                cells = [row.tests[at].text for row in self._table.rules]
                 if type == DATE and any("date and time" in cell for cell in cells):
                     type = DATE_TIME  # Camunda 7 calls that a date
                 value = self._translator.expression(text, expected=type)
@@ -139,7 +140,9 @@ class TableReader:
                     value = self._types.input(value.name, clause.type)
                 elif isinstance(value, Untyped) and type:
                     self._statements.typed_by_column.add(value.name)
-                    value = self._operators.single(value, type)
+                    # Camunda's modeller says `string` until it is told otherwise.
+                    is_stale = type.is_textual and any(map(_NOT_TEXT.match, cells))
+                    value = value if is_stale else self._operators.single(value, type)
                 self._note_values(
                     value, clause.allowed or self._types.resolved(clause.type).allowed
                 )

@@ -11,6 +11,7 @@ from rulegen.interchange.dmn.elements import (
     OutputClause,
 )
 from rulegen.interchange.dmn.feel.logic import negated
+from rulegen.interchange.dmn.feel.operators import COMPARISONS
 from rulegen.interchange.dmn.feel.rewrite import in_feels_terms
 from rulegen.interchange.dmn.feel.spell import Speller
 from rulegen.interchange.table import TableRow, tabulate
@@ -74,9 +75,11 @@ class TableWriter:
             inputs.append(_OTHER_CONDITIONS)
         defaults: Sequence[LiteralExpression | None] = [None] * len(names)
         has_else = any(rule.condition is None for rule in decision.rules[-1:])
-        if has_else and not decision.stops_at_first:
+        if has_else and not decision.stops_at_first and rows[1:]:
             defaults = rows.pop().outcomes
-        elif decision.policy == "sum" and not any(rule.is_always for rule in decision.rules):
+        elif decision.policy == "sum" and not (
+            has_else or any(r.is_always for r in decision.rules)
+        ):
             zero = (LiteralExpression("0"),)  # FEEL's sum of nothing is null
             rows.append(DecisionRule(f"{id}-0", (_ANY,) * len(inputs), zero))
         outputs = (
@@ -131,13 +134,18 @@ class TableWriter:
         return ", ".join(values if is_total or not values else ["null", *values])
 
     def _as_range(self, tests: Sequence[Expression]) -> str | None:
-        match sorted((self._unary_tests(test) or "").split(" ", 1) for test in tests):
-            case [["<" | "<=" as below, high], [">" | ">=" as above, low]] if all(
-                isinstance(test, Compare) for test in tests
-            ):
-                return (
-                    f"{'[' if above == '>=' else '('}{low}..{high}{']' if below == '<=' else ')'}"
-                )
+        """Spell a lower and an upper limit as a range, unless they cross, which engines misread."""
+        limits = (t for t in tests if isinstance(t, Compare) and t.left.type.is_numeric)
+        match sorted(limits, key=lambda test: test.operator):
+            case [
+                Compare("<" | "<=" as below, Name(type=type), Constant() as high),
+                Compare(">" | ">=" as above, _, Constant() as low),
+            ] if len(tests) == 2 and low.type == high.type == type:
+                if COMPARISONS["<=" if "=" in below and "=" in above else "<"](
+                    low.value, high.value
+                ):
+                    ends = "..".join(map(self._speller.value, (low, high)))
+                    return f"{'[' if above == '>=' else '('}{ends}{']' if below == '<=' else ')'}"
         return None
 
     def _as_unary_tests(self, test: Expression) -> str | None:
@@ -151,6 +159,8 @@ class TableWriter:
             case Not(Between(subject, low, high)):
                 outside = (Compare("<", subject, low), Compare(">", subject, high))
                 return self._unary_tests(Logic("or", outside))
+            case Between(subject, low, high):
+                return self._as_range([Compare(">=", subject, low), Compare("<=", subject, high)])
             case Logic("and", operands):
                 return self._as_range(operands)
             case Logic():
@@ -160,12 +170,13 @@ class TableWriter:
                         ", null)"
                     ):
                         return excluded.removesuffix(", null)") + ")"
-                return None if any(e.startswith("not(") for e in entries) else ", ".join(entries)
-            case Compare() | In() | Between():
+                is_negated = any(entry.startswith("not(") for entry in entries)
+                return None if is_negated else ", ".join(dict.fromkeys(entries))
+            case Compare() | In():
                 return self._against_constants(test)
         return None
 
-    def _against_constants(self, test: Compare | In | Between) -> str | None:
+    def _against_constants(self, test: Compare | In) -> str | None:
         subject, *others = sides = children(test)
         is_plain = isinstance(subject, Name) and not subject.type.items
         if not is_plain or not all(isinstance(each, Constant) for each in others):
@@ -174,8 +185,6 @@ class TableWriter:
             return None
         values = list(map(self._speller.value, others))
         match test:
-            case Between():
-                return "[{}..{}]".format(*values)
             case Compare("=") | In(negated=False):
                 return ", ".join(values)
             case Compare(sign) if sign != "!=":
