@@ -219,3 +219,12 @@ def test_adjustments_are_fitted_to_what_a_written_sum_leaves():
     assert estimates(rules, NOISY).sum() == pytest.approx(NOISY["spend"].sum(), rel=0.05)
     assert estimates(rules, NOISY).min() >= 0
     assert rules.training.r2 > 0.6
+
+
+def test_a_heavy_tail_is_not_fitted_row_by_row():
+    random = np.random.default_rng(1)
+    X = random.random((6000, 6))
+    means = np.exp(3 * X[:, 0] + 2 * X[:, 1])
+    frame = pl.DataFrame(X).with_columns(spend=means * random.exponential(size=6000) ** 2 / 2)
+    rules = learn(frame[:1500], "rules")
+    assert r2_score(means[1500:], estimates(rules, frame[1500:])) > 0.3

@@ -30,7 +30,7 @@ from rulegen.learning.rule_list.tuning import with_tuned_thresholds
 from rulegen.learning.teacher.amounts import AmountTeacher, train_amount_teacher
 from rulegen.learning.teacher.ensemble import can_teach
 from rulegen.learning.teacher.synthetic import distillation_set
-from rulegen.model.columns import Numbers
+from rulegen.model.columns import Indices, Numbers
 
 LEVELS = 48  # The search chooses each rule's label from at most this many levels.
 MOST_CONDITIONS = 4  # This is the default for `max_conditions`.
@@ -54,7 +54,8 @@ def learn_segments(examples: Examples, settings: LearnerSettings) -> LearnedAmou
 def _learn(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
     sample = draw_sample(examples, shuffled(examples), 3 * core_size(examples))
     cases = float(sample.weights.sum())
-    least = smallest_segment(cases) / cases * float(examples.weights.sum())
+    whole = cases * max(1.0, len(examples.labels) / len(sample.labels))
+    least = smallest_segment(whole) / whole * float(examples.weights.sum())
     constraints = replace(settings.constraints, min_cases=settings.constraints.min_cases or least)
     limits = settings._replace(
         max_rules=settings.max_rules or SEGMENTS - 1,
@@ -78,7 +79,8 @@ def _learn(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
         losses=lambda labels: sample.weights * (amounts - means[labels]) ** 2,
     )
     pruner = SegmentPruner(sample, amounts)
-    learned = repaired(pruner.pruned(learned, penalty), examples, settings.constraints)
+    chance = 0.0 if is_distilled else search.chance_gain / cases
+    learned = repaired(pruner.pruned(learned, penalty / 2, chance), examples, settings.constraints)
     segments = segments_of([rule.conditions for rule in learned.rules], examples)
     return segments._replace(explanation=pruner.explanation(learned) if settings.explain else ())
 
@@ -107,8 +109,11 @@ class _SegmentSearch:
             # The dataset's classes are quantiles, which a few large amounts cannot sway.
             is_significant = description_gain(direct, self.dataset) > 0
             return direct if is_significant else RuleList.empty(direct.problem), penalty, False
-        optimism = 1 + self.chance_gain * direct.length / self.cases
-        if self._residual(direct) * optimism <= noise:
+        # A rule overfits by more where the noise is greater, as it is among large amounts.
+        lengths = np.array([*(rule.length for rule in direct.rules), 0])
+        local = _means_by(direct.fired[:core], len(lengths), errors, self.dataset.weights[:core])
+        optimism = self.chance_gain * float(lengths @ local.clip(min=noise)) / self.cases
+        if self._residual(direct) + optimism <= noise:
             return direct, penalty, False
         penalty = self._penalty(noise, DISTILLED_OPTIMISM)
         # The two problems have different levels, which the means will replace.
@@ -117,9 +122,7 @@ class _SegmentSearch:
 
     def means(self, rules: RuleList) -> Numbers:
         """Give the mean amount of the real rows that each rule decides, with `else` last."""
-        weights, count = self.dataset.weights, len(rules.rules) + 1
-        sums = np.bincount(rules.fired, weights * self.amounts, count)
-        return np.asarray(sums / np.bincount(rules.fired, weights, count).clip(min=1e-300))
+        return _means_by(rules.fired, len(rules.rules) + 1, self.amounts, self.dataset.weights)
 
     def _direct(self) -> tuple[RuleList, float]:
         """Fit the real amounts, and lower the penalty for as long as the residual falls."""
@@ -165,3 +168,8 @@ class _SegmentSearch:
 
     def _error(self, estimates: Numbers | np.floating) -> float:
         return float(np.average((self.amounts - estimates) ** 2, weights=self.dataset.weights))
+
+
+def _means_by(groups: Indices, count: int, values: Numbers, weights: Numbers) -> Numbers:
+    sums = np.bincount(groups, weights * values, count)
+    return np.asarray(sums / np.bincount(groups, weights, count).clip(min=1e-300))

@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from rulegen.learning.data.conditions import passes
+from rulegen.learning.data.entropy import totals
 from rulegen.learning.data.examples import ClassRule, Examples, Learned
 from rulegen.model.columns import Mask, Numbers
 from rulegen.support.formatting import decimal, table
@@ -20,15 +21,20 @@ class SegmentPruner:
         self._weights = examples.weights / examples.weights.sum()
         deviations = amounts - (self._weights * amounts).sum()
         self._sums = self._weights * deviations
-        self._variance = float((self._sums * deviations).sum())
+        self._squares = self._sums * deviations
         self._passes = cache(lambda condition: passes(condition, examples))
         self._covers = cache(self._find_covered)
 
-    def pruned(self, learned: Learned, penalty: float) -> Learned:
-        """Drop rules and conditions while that loses less than half the penalty for each."""
+    def pruned(self, learned: Learned, penalty: float, chance: float) -> Learned:
+        """Drop rules and conditions that explain less than they cost.
+
+        A condition costs the `penalty`, or `chance` times its segment's variance if that is more.
+        """
 
         def objective(rules: Rules) -> float:
-            return self._explained(rules) - penalty / 2 * sum(len(r.conditions) for r in rules)
+            sizes, means, squares = self._moments(rules)
+            costs = np.maximum(penalty, chance * (squares - means**2))
+            return float(sizes @ means**2 - costs @ [*(len(r.conditions) for r in rules), 0])
 
         rules = tuple(rule._replace(label=0) for rule in learned.rules)
         while (best := max((*_simpler(rules), rules), key=objective)) is not rules:
@@ -41,18 +47,25 @@ class SegmentPruner:
         while lists[-1]:
             lists.append(max(_shorter(lists[-1]), key=self._explained))
         rows = (
-            (len(rules) + 1, decimal(self._explained(rules) / self._variance, 3))
+            (len(rules) + 1, decimal(self._explained(rules) / self._squares.sum(), 3))
             for rules in reversed(lists)
         )
         lines = table(["segments", "training R²"], rows, align=">").splitlines()
         return ("What is left as the weakest rules are taken away:", *lines)
 
     def _explained(self, rules: Rules) -> float:
+        sizes, means, _ = self._moments(rules)
+        return float(sizes @ means**2)
+
+    def _moments(self, rules: Rules) -> tuple[Numbers, Numbers, Numbers]:
+        """Give each segment's share of the weight, and its mean deviation and squared deviation."""
         fired = np.full(len(self._weights), len(rules))
         for position in reversed(range(len(rules))):
             np.putmask(fired, self._covers(rules[position]), position)
-        sizes = np.bincount(fired, self._weights).clip(min=1e-300)
-        return float((np.bincount(fired, self._sums) ** 2 / sizes).sum())
+        parts = self._weights, self._sums, self._squares
+        sizes, sums, squares = (totals(fired, part, len(rules) + 1) for part in parts)
+        sizes = sizes.clip(min=1e-300)
+        return sizes, sums / sizes, squares / sizes
 
     def _find_covered(self, rule: ClassRule) -> Mask:
         return np.asarray(np.all(list(map(self._passes, rule.conditions)), axis=0))
