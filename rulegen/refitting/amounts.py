@@ -17,7 +17,7 @@ from rulegen.model.statements import Decision, Monotonicity
 from rulegen.plan.lower import lower
 from rulegen.refitting.cases import LabelledCases
 from rulegen.refitting.numbers import Place, RuleText, WrittenNumber
-from rulegen.refitting.regression import fit, link, log_odds_line, targets_of
+from rulegen.refitting.regression import fit, link, log_odds_line, targets_of, totals_of
 from rulegen.support.rounding import without_rounding_error
 from rulegen.targets.numpy.evaluate import Evaluation, evaluate
 
@@ -41,7 +41,7 @@ def refit_amounts(
     decision = next(each for each in rules.book.decisions if each.name == name)
     numbers = [n for n in rules.amounts if n.place.name == name and n.place not in frozen]
     found = evaluate(lower(rules.book, [decision.name]), cases.inputs, len(cases))
-    if not numbers or np.isnan(np.asarray(found.outcomes(decision.name))).all():
+    if not numbers or np.isnan(totals_of(decision, found)).all():
         return rules
     model = _Model.of(decision, numbers, found, cases)
     amounts = model.fitted(model.clear_changes())
@@ -78,7 +78,7 @@ class _Model:
         found: Evaluation,
         cases: LabelledCases,
     ) -> "_Model":
-        totals = np.asarray(found.outcomes(decision.name))
+        totals = totals_of(decision, found)
         if decision.collects:
             shares = list(found.shares(decision.name))
         else:

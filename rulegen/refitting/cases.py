@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rulegen.learning.data.sampling import MOST_TALLY_ROWS
+from rulegen.learning.data.target import read_amounts
 from rulegen.metrics.counting.classes import two_classes
 from rulegen.metrics.counting.facts import facts_of
 from rulegen.metrics.sample import Sample
@@ -98,6 +99,8 @@ def _labels(decision: Decision, table: Table, label: str) -> Column:
     may_rank = decision.policy == "sum" and table.find(decision.name) != label
     if may_rank and (classes := two_classes(table, label, codes)):
         return classes
+    if decision.attribute.type == NUMBER:
+        return np.asarray(read_amounts(table, label, decision).amounts)
     type = TEXT if decision.policy == "all" else decision.type
     return table.input(Input(label, type, codes))
 
@@ -106,7 +109,7 @@ def _classes(decision: Decision, labels: Column) -> Indices:
     """Number each row's class. Amounts are all of one."""
     if isinstance(labels, Texts):
         return labels.map_words(decision.type.key).codes.clip(min=0)
-    return np.asarray((labels == 1) & (decision.type != NUMBER), dtype=np.intp)
+    return np.asarray((labels == 1) & (decision.attribute.type != NUMBER), dtype=np.intp)
 
 
 def _is_tally(inputs: dict[str, Column], labels: Column, weights: Numbers, rows: Mask) -> bool:

@@ -47,7 +47,7 @@ class DecisionRefit:
         # A budget is about shares, so for whatever reason they have changed, they are restored.
         start = follow_evidence(trial, subjects, None if self.goal.budget else self._loss)
         setting = self._improved(trial, start)
-        if self.decision.type != NUMBER:
+        if self.decision.attribute.type != NUMBER:
             return trial.text_at(setting)
         refitted = self._with_amounts(trial.text_at(setting))
         if np.array_equal(setting, start):

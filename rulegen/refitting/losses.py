@@ -1,6 +1,7 @@
 """Measures how badly a decision does on each case, by what its rules are for."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from rulegen.model.expressions import Constant
 from rulegen.model.statements import Decision, Evidence, Goal
 from rulegen.model.types import BOOLEAN, NUMBER, listed
 from rulegen.refitting.cases import LabelledCases
-from rulegen.refitting.regression import calibration, targets_of
+from rulegen.refitting.regression import calibration, targets_of, totals_of
 from rulegen.targets.numpy.evaluate import Evaluation
 
 Loss = Callable[[Evaluation], Numbers]
@@ -29,18 +30,19 @@ class FlagLimit(NamedTuple):
 
 def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Evaluation) -> Loss:
     """Choose the loss. `start` shows the rules as they stand, by which it is calibrated."""
-    if decision.type == NUMBER:
+    if decision.attribute.type == NUMBER:
         return _number_loss(decision, cases, start)
-    if goal.budget or goal.precision:
+    has_score = len(decision.attribute.type.outcomes) == 2
+    if has_score and (goal.budget or goal.precision):
         return _budget_loss(decision, cases, goal)
-    if goal.is_ranked and len(decision.type.outcomes) == 2:
+    if has_score and goal.is_ranked:
         return _ranking_loss(decision, cases, start)
     costs = _costs(decision, cases, goal)
     return lambda found: costs * ~is_right(decision, found, cases)
 
 
 def limit_for(decision: Decision, goal: Goal) -> FlagLimit | None:
-    if goal.budget is None:
+    if goal.budget is None or len(decision.attribute.type.outcomes) != 2:
         return None
     usual = goal.budget
     if counts := _evidence_counts(decision):
@@ -67,9 +69,7 @@ def is_right(decision: Decision, found: Evaluation, cases: LabelledCases) -> Mas
 def _number_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -> Loss:
     """Judge a number after the best linear recalibration, since its amounts are refitted later."""
 
-    def totals(found: Evaluation) -> Numbers:
-        return np.asarray(found.outcomes(decision.name))
-
+    totals = partial(totals_of, decision)
     is_logistic = isinstance(cases.labels, Texts)
     targets = targets_of(decision, cases, totals(start))
     intercept, slope = calibration(totals(start), targets, cases, is_logistic)
@@ -110,7 +110,7 @@ def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal) -> Loss:
 def _costs(decision: Decision, cases: LabelledCases, goal: Goal) -> Numbers:
     """Give what it costs to get each case wrong."""
     labels = cases.labels
-    if decision.type == BOOLEAN:
+    if decision.attribute.type == BOOLEAN:
         labels = Texts(np.asarray(labels == 1).astype(np.intp), ("false", "true"))
     if not isinstance(labels, Texts):
         return np.ones(len(cases))

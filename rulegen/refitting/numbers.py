@@ -126,7 +126,8 @@ class RuleText:
             WrittenNumber(*found, Place(decision.name, at))
             for decision in self.book.decisions
             for at, rule in enumerate(decision.rules)
-            if decision.type == NUMBER and (found := _amount(rule.outcome, self._node(rule)))
+            if decision.attribute.type == NUMBER
+            and (found := _amount(rule.outcome, self._node(rule)))
         ]
 
     @cached_property

@@ -8,6 +8,8 @@ from rulegen.model.columns import Numbers, Texts
 from rulegen.model.statements import Decision
 from rulegen.model.text import fold
 from rulegen.refitting.cases import LabelledCases
+from rulegen.support.limits import MAX_AMOUNT
+from rulegen.targets.numpy.evaluate import Evaluation
 
 _LEAST_CORRELATION = 0.3
 
@@ -17,7 +19,14 @@ def fit(
 ) -> Numbers:
     """Fit a coefficient for each of the `rows`, which have a column for each case."""
     weights, ridge = cases.weights * cases.sample_size, 1.0 if is_logistic else 1e-7
-    return fit_points(rows, Objective(targets, weights, is_logistic, offsets, ridge))
+    # Doubling keeps the ridge on every row, of which several may be all ones.
+    return 2 * fit_points(2 * rows, Objective(targets, weights, is_logistic, offsets, 4 * ridge))
+
+
+def totals_of(decision: Decision, found: Evaluation) -> Numbers:
+    """Give the decision's number for each case, or NaN if it has none or one too large to fit."""
+    totals = np.asarray(found.outcomes(decision.name))
+    return np.where(np.abs(totals) <= MAX_AMOUNT, totals, np.nan)
 
 
 def targets_of(decision: Decision, cases: LabelledCases, totals: Numbers) -> Numbers:

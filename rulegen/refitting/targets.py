@@ -44,7 +44,9 @@ def targets_in(book: RuleBook, table: Table, options: RefitOptions) -> list[Labe
         d.name: table.require(options.label) if options.label else table.find(d.name)
         for d in chosen
     }
-    for decision in (each for each in chosen if labels[each.name] and each.type != NUMBER):
+    for decision in (
+        each for each in chosen if labels[each.name] and each.attribute.type != NUMBER
+    ):
         column = str(labels[decision.name])
         totals = [
             d

@@ -16,6 +16,7 @@ from rulegen.targets.numpy.evaluate import Evaluation
 
 _CLEAR = 3.0  # A gain is clear if it is so many standard errors,
 _MOST_OF_IT = 0.6  # or this share of all the loss, as where the labels are all but exact.
+_WORTHWHILE = 0.002  # However clear, a gain must be this share of the loss.
 _FOR_ROUNDNESS = 0.05  # This share of a gain may be given up for a rounder number.
 _MOST_RIVALS = 200  # So many of the best cuts are compared for roundness.
 _KEPT_SHARE = 0.01  # An edge keeps on each side at least this share of the rows that it decides.
@@ -149,9 +150,10 @@ class LossSearch:
         return float((changes[1] / self.trial.cases.counts).max())
 
     def _clear_gains(self, effects: _Effects, found: Evaluation) -> Numbers:
-        """Set to 0 the gains that chance could give, and those that would go over the budget."""
+        """Set to 0 the gains that are slight, that chance could give, or that break the budget."""
         gains, variances, flagged = effects
         bar = np.minimum(_CLEAR * np.sqrt(variances.clip(min=0)), self._decisive(found))
+        bar = bar.clip(min=_WORTHWHILE * abs(self.trial.cases.weights @ self.loss(found)))
         is_affordable = flagged <= self._room(found) + _TINY
         return np.asarray(gains * ((gains > bar + _TINY) & is_affordable))
 

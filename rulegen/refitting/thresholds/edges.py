@@ -15,6 +15,7 @@ from rulegen.model.statements import Decision, Monotonicity
 from rulegen.refitting.numbers import Place, WrittenThreshold
 from rulegen.support.rounding import without_rounding_error
 
+LARGEST = 1e100  # A number beyond this stands for no limit, and is too large to calculate with.
 _FEW_UNITS = 10  # Ends of bands below so many units meet only if no value lies between them.
 
 
@@ -100,7 +101,7 @@ def _with_fixed(edge: Edge, values: Numbers, frozen: Container[Place]) -> Iterat
     )
     # In `between 0 and 5`, the 0 only says that there are no negative values.
     is_floor = edge.lead.value == 0 and not edge.lead.goes_below and not np.any(values < 0)
-    if is_shared or is_floor or not free or (held and edge.unit):
+    if is_shared or is_floor or abs(edge.lead.value) >= LARGEST or not free or (held and edge.unit):
         yield Edge(edge.thresholds, edge.unit, is_fixed=True)
         return
     if held:

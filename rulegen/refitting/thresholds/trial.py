@@ -14,7 +14,7 @@ from rulegen.model.types import Type
 from rulegen.plan.lower import lower
 from rulegen.refitting.cases import LabelledCases
 from rulegen.refitting.numbers import Place, RuleText, WrittenNumber
-from rulegen.refitting.thresholds.edges import Edge, edges_of, ordered_pairs
+from rulegen.refitting.thresholds.edges import LARGEST, Edge, edges_of, ordered_pairs
 from rulegen.targets.numpy.evaluate import Evaluation, evaluate
 
 # A cut this near a value, as a share of its size, is taken to be on it, as it is on paper.
@@ -81,7 +81,7 @@ class Trial:
         self.edges: list[Edge] = []
         self.subjects: list[Subject] = []
         for expression, name in lets.items():
-            column = np.asarray(values[name], dtype=float)
+            column = np.asarray(values[name], dtype=float).clip(-LARGEST, LARGEST)
             own = [each for each in thresholds if each.subject == expression]
             edges = edges_of(own, column, frozen)
             free = [at for at, edge in enumerate(edges, len(self.edges)) if not edge.is_fixed]
