@@ -16,7 +16,7 @@ from rulegen.metrics.figures.by_rule import (
 )
 from rulegen.metrics.figures.drift import Drift, drift_between, shares_counted, shares_in_evidence
 from rulegen.metrics.figures.flags import Flags, flags_of
-from rulegen.metrics.figures.groups import GroupComparison, compare_groups, favourable_of
+from rulegen.metrics.figures.groups import GroupComparison, compare_groups
 from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
 from rulegen.metrics.figures.ranking import Ranking
@@ -204,10 +204,7 @@ class Metrics:
 
     @cached_property
     def groups(self) -> GroupComparison | None:
-        if self.sample.by is None:
-            return None
-        cases = {outcome: totals.cases for outcome, totals in self.breakdown.by_outcome.items()}
-        return compare_groups(self.breakdown, favourable_of(cases, self.sample.favourable))
+        return None if self.sample.by is None else compare_groups(self.breakdown)
 
     @property
     def ranking(self) -> Ranking | None:

@@ -131,6 +131,8 @@ def _effect_text(decision: str, effect: Effect) -> Iterator[str]:
         totals = list(effect.by_outcome.items())[:_MOST_MOVES_SHOWN]
         lines += (f"  {describe_move(*pair)}: {rows:,}" for pair, rows in totals)
     yield "\n".join(lines)
+    if is_broken_down and not effect.moves:
+        return
     if is_broken_down:
         yield from swap_tables(effect)
     if effect.amounts and effect.moves:

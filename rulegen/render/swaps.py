@@ -19,11 +19,8 @@ def swap_tables(effect: Effect) -> Iterator[str]:
     swaps = [([describe_move(*pair)], totals) for pair, totals in effect.swaps.items()]
     if any(move.varies for move in effect.moves):
         swaps = []
-    rest = (
-        [(["all that move"], effect.moving)] * (len(swaps) != 1),
-        [(["all cases"], effect.overall)],
-    )
-    text = totals_table(["swap set"], [*swaps[:_MOST_SWAPS_SHOWN], *rest[0], *rest[1]], columns)
+    rows = swaps[:_MOST_SWAPS_SHOWN] + [(["all that move"], effect.moving)] * (len(swaps) != 1)
+    text = totals_table(["swap set"], [*rows, (["all cases"], effect.overall)], columns)
     yield text + (f"\nThe event is {visible(effect.sample.event)}." if effect.sample.event else "")
     rows = [
         ([spell_outcome(outcome) * (side == "old" or old is None), side], totals)
@@ -31,18 +28,18 @@ def swap_tables(effect: Effect) -> Iterator[str]:
         for side, totals in (("old", old), ("new", new))
         if totals
     ]
-    if rows and effect.moves:
+    if rows:
         yield totals_table(["outcome", "file"], rows, columns)
 
 
 def change_rows(effect: Effect) -> Iterator[list[str]]:
     """Give the name, old value, new value and change of each further figure of the two files."""
     for name, (was, now) in _changed_figures(effect).items():
-        if name == "profit" and was != now:
-            yield [name, quantity(was), quantity(now), quantity(now - was, "+")]
-        elif name != "profit":
-            title = {"auc": "AUC", "gini": "Gini", "ks": "KS"}.get(name, name.replace("_", " "))
+        title = {"auc": "AUC", "gini": "Gini", "ks": "KS"}.get(name, name.replace("_", " "))
+        if name != "total_profit":
             yield [title, decimal(was, 3), decimal(now, 3), f"{now - was:+z.3f}"]
+        elif quantity(was) != quantity(now):
+            yield [title, quantity(was), quantity(now), quantity(now - was, "+")]
 
 
 def group_change_table(effect: Effect) -> str:
@@ -80,6 +77,10 @@ def swaps_json(effect: Effect) -> dict[str, Any]:
 
     figures, (was, now) = _changed_figures(effect), _group_outcomes(effect)
     before, after = _outcome_totals(effect)
+
+    def both(key: str) -> dict[str, float] | None:
+        return dict(zip(("old", "new"), figures[key], strict=True)) if key in figures else None
+
     return {
         **overall_json(effect),
         "moved_cases": effect.moving.cases,
@@ -90,13 +91,7 @@ def swaps_json(effect: Effect) -> dict[str, Any]:
             | {"by_outcome": outcomes(was.get(group, {}), now.get(group, {}))}
             for group, totals, moving in effect.by_group
         ],
-        **{
-            "total_profit" if name == "profit" else name: (
-                name in figures and dict(zip(("old", "new"), figures[name], strict=True))
-            )
-            or None
-            for name in ("auc", "gini", "ks", "impact_ratio", "profit")
-        },
+        **{key: both(key) for key in ("auc", "gini", "ks", "impact_ratio", "total_profit")},
     }
 
 
@@ -110,7 +105,7 @@ def _changed_figures(effect: Effect) -> dict[str, tuple[float, float]]:
             "gini": [2 * auc - 1 for auc in aucs] if aucs else (None, None),
             "ks": (old.ks, new.ks) if aucs else (None, None),
             "impact_ratio": (old.impact_ratio, new.impact_ratio),
-            "profit": (old.breakdown.overall.profit, new.breakdown.overall.profit),
+            "total_profit": (old.breakdown.overall.profit, new.breakdown.overall.profit),
         }
         found |= {k: (a, b) for k, (a, b) in pairs.items() if a is not None and b is not None}
     return found

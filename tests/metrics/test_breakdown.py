@@ -191,22 +191,22 @@ def test_what_is_lost_is_what_deleting_the_rule_changes(seed):
 
 
 @pytest.mark.parametrize(
-    ("outcomes", "named", "favourable", "is_assumed"),
+    ("decision", "named", "favourable", "is_assumed"),
     [
-        ("approve, refer", None, "approve", False),
-        ("other, fraud", None, "other", False),
-        ("yes, no", None, "no", True),
-        ("yes, no", "Yes", "yes", False),
+        ("d: refer, approve", None, "approve", False),
+        ("d: fraud, other", None, "other", False),
+        ("is_fraud: yes, no", None, "no", False),
+        ("hired: yes, no", None, "yes", False),
+        ("d: yes, no", None, "yes", True),  # the rare outcome's shares differ most
+        ("d: yes, no", "No", "no", False),
     ],
 )
-def test_which_outcome_is_favourable(caplog, outcomes, named, favourable, is_assumed):
-    rare, common = outcomes.split(", ")
-    text = f"input rate: number\ndecide d: {outcomes}\n  if rate < 8 then {rare}\n  else {common}"
+def test_which_outcome_is_favourable(caplog, decision, named, favourable, is_assumed):
+    rare, common = decision.split(": ")[1].split(", ")
+    text = f"input rate: number\ndecide {decision}\n  if rate < 8 then {rare}\n  else {common}"
     found = rulegen.parse(text).measure(loans.loans(), by="region", favourable=named).to_dict()
-    assert (found["favourable"], bool(said(caplog, "favourable outcome"))) == (
-        favourable,
-        is_assumed,
-    )
+    assert found["favourable"] == favourable
+    assert bool(said(caplog, "favourable outcome")) == is_assumed
 
 
 def test_a_column_that_only_shares_the_decisions_name_can_be_the_event():

@@ -1,7 +1,9 @@
 """Compares the groups, or the months, of the option `by`: their outcomes and their errors."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import inf
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import ratio, split
@@ -15,14 +17,17 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import names_of
 from rulegen.support.options import mention
 
-# The names that show which of a decision's outcomes people want.
-_WANTED = "accept accepted admit admitted allow approve approved eligible good grant granted hire"
-_WANTED += " hired pass"
-_UNWANTED = "bad block decline declined default denied deny fail flag fraud refuse reject rejected"
+# The names that show whether people want an outcome.
+_WANTED = re.compile("(accept|admit|allow|approv|eligible|good|grant|hir|pass)(|e|t?ed|al)")
+_UNWANTED = re.compile("(bad|block|declin|default|deny|deni|fail|flag|fraud|refus|reject)(|e|g?ed)")
+_YES_AND_NO = (("yes", "no"), ("true", "false"), ("1", "0"))
 
 
 class Favourable(NamedTuple):
-    """Names the outcome that people want. It `is_assumed` if nothing but its frequency says so."""
+    """Names the outcome that people want.
+
+    If nothing shows which that is, it `is_assumed` to be the one in which the groups differ most.
+    """
 
     outcome: Value
     is_assumed: bool = False
@@ -65,58 +70,41 @@ class GroupComparison(NamedTuple):
         return self.compared[0].impact_ratio if self.compared else None
 
 
-def compare_groups(breakdown: Breakdown, favourable: Favourable | None) -> GroupComparison:
+def compare_groups(breakdown: Breakdown) -> GroupComparison:
     sample, whole = breakdown.sample, breakdown.whole
     parts = split(breakdown.groups, lambda group: group.by)
     sums = {name: sums_of(groups.items()) for name, groups in parts.items()}
     outcomes = {name: breakdown.outcome_sums(groups) for name, groups in parts.items()}
-    shares = {
-        name: {outcome: ratio(each.cases, sums[name].cases) for outcome, each in own.items()}
-        for name, own in outcomes.items()
-    }
-    highest = {
-        outcome: max((own[outcome] or 0 for k, own in shares.items() if k is not None), default=0)
+    ratios = {
+        outcome: _impact_ratios(
+            {k: ratio(outcomes[k][outcome].cases, sums[k].cases) for k in parts}
+        )
         for outcome in breakdown.by_outcome
     }
-    flagged, is_single = _flagged(breakdown, favourable)
+    favourable = _wanted(breakdown)
+    flagged, reference = _flagged(breakdown, favourable)
+    if ratios and not favourable and not sample.is_monthly:
+        favourable = Favourable(min(ratios, key=lambda each: _lowest(ratios[each])), True)
 
     def described(name: Value) -> GroupMetrics:
         own, within = sums[name], replace(whole, sums=sums[name])
-        ratios = {
-            outcome: None if share is None or sample.is_monthly else ratio(share, highest[outcome])
-            for outcome, share in shares[name].items()
-        }
+        impacts = {k: None if sample.is_monthly else each[name] for k, each in ratios.items()}
         labelled = [(g.is_right, t.weight) for g, t in parts[name].items() if g.label is not None]
         errors: tuple[float | None, float | None] = (None, None)
         if flagged:
-            # An `all` may give a case several outcomes, so only one is ever added up.
-            one = flagged[0] if is_single or not favourable else favourable.outcome
-            errors = _error_rates(own, outcomes[name][one], is_single)
+            errors = _error_rates(own, outcomes[name][reference], reference in flagged)
         return GroupMetrics(
             name,
             whole.totals(own),
             {outcome: within.totals(each) for outcome, each in outcomes[name].items()},
-            ratios,
-            ratios[favourable.outcome] if favourable else None,
+            impacts,
+            impacts[favourable.outcome] if favourable else None,
             ratio(sum(w for is_right, w in labelled if is_right), sum(w for _, w in labelled)),
             *errors,
         )
 
     names = in_order(list(parts), breakdown.book, str(sample.by))
     return GroupComparison(tuple(map(described, names)), sample.is_monthly, favourable, flagged)
-
-
-def favourable_of(cases: Mapping[Value, float], named: str | None) -> Favourable | None:
-    """Find the outcome that is `named`, or whose name shows it to be wanted, or the commonest."""
-    by_name = {_spelled(outcome): outcome for outcome in cases if outcome is not None}
-    if named is not None and _spelled(named) in by_name:
-        return Favourable(by_name[_spelled(named)])
-    wanted = [outcome for name, outcome in by_name.items() if name in _WANTED.split()]
-    others = [outcome for name, outcome in by_name.items() if name not in _UNWANTED.split()]
-    for found in (wanted, others if len(by_name) == 2 else []):
-        if len(found) == 1:
-            return Favourable(found[0])
-    return Favourable(max(cases, key=lambda each: cases[each]), is_assumed=True) if cases else None
 
 
 def require_favourable(named: str | None, decisions: Sequence[Decision]) -> None:
@@ -145,19 +133,48 @@ def in_order(groups: Sequence[Value], book: RuleBook, by: str) -> list[Value]:
     return [*named, *[None] * (None in groups)]
 
 
-def _flagged(breakdown: Breakdown, favourable: Favourable | None) -> tuple[tuple[Value, ...], bool]:
-    """List the outcomes that stand for expecting the event, and say whether that is just one.
+def _impact_ratios(shares: Mapping[Value, float | None]) -> dict[Value, float | None]:
+    """Divide each group's share of an outcome by the highest that a group with a name has."""
+    highest = max((share or 0 for name, share in shares.items() if name is not None), default=0)
+    return {
+        name: None if share is None else ratio(share, highest) for name, share in shares.items()
+    }
 
-    They are the first of two classes, or else the favourable outcome or all the others, whichever
-    has the higher event rate.
+
+def _lowest(ratios: Mapping[Value, float | None]) -> float:
+    return min((r for name, r in ratios.items() if name is not None and r is not None), default=inf)
+
+
+def _wanted(breakdown: Breakdown) -> Favourable | None:
+    """Find the outcome that the options name, or that its name or the decision's shows."""
+    by_name = {_spelled(each): each for each in breakdown.by_outcome if each is not None}
+    if (named := breakdown.sample.favourable) is not None and _spelled(named) in by_name:
+        return Favourable(by_name[_spelled(named)])
+    wanted = list(filter(_WANTED.fullmatch, by_name))
+    if not wanted and len(by_name) == 2:
+        wanted = [name for name in by_name if not _UNWANTED.fullmatch(name)]
+    asked = fold(breakdown.decision.name).removeprefix("is_")
+    for yes, no in _YES_AND_NO:
+        if by_name.keys() == {yes, no}:
+            wanted = [yes] if _WANTED.fullmatch(asked) else [no] * bool(_UNWANTED.fullmatch(asked))
+    return Favourable(by_name[wanted[0]]) if len(wanted) == 1 else None
+
+
+def _flagged(breakdown: Breakdown, wanted: Favourable | None) -> tuple[tuple[Value, ...], Value]:
+    """List the outcomes that predict the event, and name one that is all of them or all the rest.
+
+    With labels that is the first class. Otherwise the wanted outcome, or else the commonest, stands
+    against the others, and the side with the higher event rate is flagged.
     """
+    outcomes = breakdown.by_outcome
     if breakdown.is_event_a_label:
-        return (breakdown.event,), True
-    if not favourable or breakdown.event is None:
-        return (), True
-    if (breakdown.by_outcome[favourable.outcome].event_lift or 0) > 1:
-        return (favourable.outcome,), True
-    return tuple(each for each in breakdown.by_outcome if each != favourable.outcome), False
+        return (breakdown.event,), breakdown.event
+    if not outcomes or breakdown.event is None:
+        return (), None
+    one = wanted.outcome if wanted else max(outcomes, key=lambda each: outcomes[each].cases)
+    if (outcomes[one].event_lift or 0) > 1:
+        return (one,), one
+    return tuple(each for each in outcomes if each != one), one
 
 
 def _error_rates(group: Sums, part: Sums, is_flagged: bool) -> tuple[float | None, float | None]:

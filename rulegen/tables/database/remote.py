@@ -29,6 +29,7 @@ from rulegen.targets.sql.spelling import Spelling
 
 # A column that only `--where` names takes its type, and its values, from so many of its own.
 _MOST_VALUES = 1_000_000
+_SOME_VALUES = 1000
 _SAMPLE_ROWS = 100
 
 
@@ -115,6 +116,10 @@ def _values(database: Database, table: Remote, name: str) -> pl.Series:
     few = _first_values(database, table, name, _SAMPLE_ROWS, is_distinct=False)
     if few.dtype.is_numeric() or few.dtype.is_temporal() or few.dtype == pl.Boolean:
         return few
+    some = distinct_values(database, table, name, _SOME_VALUES)
+    shown = Table({name: some}, range(1, len(some) + 1), table.outline.context)
+    if len(some) < _SOME_VALUES or shown.kind(name) != "listed":  # such as dates stored as text
+        return some
     return distinct_values(database, table, name, _MOST_VALUES)
 
 
