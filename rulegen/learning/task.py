@@ -79,7 +79,7 @@ class Task:
         if by is None:
             return Metrics(book, decision, counts, self.sample)
         sample = self.sample._replace(by=str(by.attribute.name))
-        return Metrics(book, decision, with_named_groups(counts, is_monthly=False), sample)
+        return Metrics(book, decision, with_named_groups(counts, book, sample), sample)
 
     def decision_in(self, book: RuleBook) -> Decision:
         return next(each for each in book.decisions if each.name == self.decision.name)

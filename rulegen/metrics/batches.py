@@ -1,6 +1,7 @@
 """Measures rules on rows in memory: a whole table, or a file that is read a batch at a time."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain
 
 from rulegen.language.spelling import spell_listed
@@ -17,13 +18,13 @@ from rulegen.model.statements import Decision, Input
 from rulegen.model.text import fold
 from rulegen.model.types import NUMBER, TEXT
 from rulegen.support.errors import RulegenError
-from rulegen.tables.context import ReadContext
+from rulegen.tables.context import Batch
 from rulegen.tables.invalid import InvalidRows
 from rulegen.tables.load import gathered, narrowed, no_row_meets, opened
 from rulegen.tables.options import Data
 from rulegen.tables.read.layout import no_rows
 from rulegen.tables.table import Table
-from rulegen.tables.where import Where
+from rulegen.tables.where import Where, undeclared_columns
 
 
 class _RunningCount:
@@ -84,42 +85,40 @@ def count_file(
 ) -> list[Counted]:
     """Count a file a batch at a time, so that its length costs no memory."""
     with opened(data, options) as context:
-        tables = _tables_in(context)
-        if (first := next(tables, None)) is None:
+        batches = (batch for batch in context.batches() if batch.frame.height)
+        if (batch := next(batches, None)) is None:
             raise no_rows(context)
+        first = Table.of(batch, context)
         decisions = _chosen(book, decisions, options, first)
         if any(_needs_every_label(d, options, first) for d in decisions):
-            tables.close()
+            batches.close()
             whole = gathered(context)
             return count_rows(book, decisions, Rows(narrowed(whole, options, book), options))
-        guessed: list[str] = []
-
-        def from_first(text: str) -> Table:
-            """Take the types of undeclared columns from the first batch, unless it lacks them."""
-            columns = set(filter(None, map(first.find, names_mentioned(text))))
-            columns = {c for c in columns if not book.definition(c) or book.output(c)}
-            if any(first.cells(c).null_count() == len(first) for c in columns):
-                return from_all(text)
-            guessed.extend(columns)
-            return first
+        undeclared = partial(undeclared_columns, book, first)
 
         def from_all(text: str) -> Table:
-            return gathered(context, names_mentioned(text))
+            return gathered(context, names_mentioned(text)) if undeclared(text) else first
+
+        def from_first(text: str) -> Table:
+            is_blank = any(first.cells(c).null_count() == len(first) for c in undeclared(text))
+            return from_all(text) if is_blank else first
 
         try:
-            return _count(book, decisions, options, chain([first], tables), first, from_first)
+            return _count(book, decisions, options, chain([batch], batches), first, from_first)
         except RulegenError:
-            if not guessed:
+            texts = (options.where, options.event, options.amount, options.profit, options.by)
+            if batch.done == 1 or not any(map(undeclared, filter(None, texts))):
                 raise
-        # A later batch may hold the value that a condition names, or show another type.
-        return _count(book, decisions, options, _tables_in(context), first, from_all)
+        # The types of undeclared columns came from the first batch, but a later one may hold the
+        # value that a condition names, or show another type.
+        return _count(book, decisions, options, context.batches(), first, from_all)
 
 
 def _count(
     book: RuleBook,
     decisions: Sequence[Decision],
     options: SampleOptions,
-    tables: Iterator[Table],
+    batches: Iterable[Batch],
     first: Table,
     examples: Callable[[str], Table],
 ) -> list[Counted]:
@@ -132,18 +131,15 @@ def _count(
         for d in decisions
     ]
     rows = 0
-    for batch in tables:
-        table = batch.take(where.rows(batch)) if where else batch
+    for batch in batches:
+        table = Table.of(batch, first.context)
+        table = table.take(where.rows(table)) if where and len(table) else table
         rows += len(table)
         for each in running if len(table) else ():
             each.add(table)
     if not rows:
         raise no_row_meets(options, first)
     return [each.result() for each in running]
-
-
-def _tables_in(context: ReadContext) -> Generator[Table, None, None]:
-    return (Table.of(batch, context) for batch in context.batches() if batch.frame.height)
 
 
 def _chosen(

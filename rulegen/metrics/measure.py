@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from rulegen.metrics.batches import count_file, count_rows, count_table
 from rulegen.metrics.counting.counts import Counts
-from rulegen.metrics.counting.labels import with_listed_labels, with_named_groups
+from rulegen.metrics.counting.labels import as_shown
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.by_rule import evidence_of, tidy
 from rulegen.metrics.figures.groups import require_favourable
@@ -175,9 +175,7 @@ def metrics_of(book: RuleBook, counted: Sequence[Counted]) -> list[Metrics]:
     note_alike(invalid, ", and left out in measuring {}")
     found = []
     for decision, sample, counts, left_out in counted:
-        counts = with_listed_labels(replace(counts, invalid=left_out.rows), decision, sample)
-        if sample.by is not None:
-            counts = with_named_groups(counts, sample.is_monthly)
+        counts = as_shown(replace(counts, invalid=left_out.rows), book, decision, sample)
         found.append(Metrics(book, decision, counts, sample))
     return found
 

@@ -116,6 +116,10 @@ class RuleBook:
         """Find the statement that defines `name`, in any letter case."""
         return self._definitions.get(name_key(name))
 
+    def type_of(self, name: str) -> Type | None:
+        """Give the type of the attribute called `name`, in any letter case."""
+        return next((a.type for a in self.attributes if name_key(a.name) == name_key(name)), None)
+
     def require_decision(self, or_derived: bool = False) -> None:
         if not self.decisions and not (or_derived and self.derived):
             help = (

@@ -86,6 +86,12 @@ class Where(RowExpression):
         return np.asarray(self.values(table, given))
 
 
+def undeclared_columns(book: RuleBook, table: Table, expression: str) -> list[str]:
+    """List the columns in an expression whose types depend on their cells."""
+    columns = dict.fromkeys(filter(None, map(table.find, names_mentioned(expression))))
+    return [column for column in columns if not book.definition(column) or book.output(column)]
+
+
 def _refuse_in(condition: str, name: str, keyword: str) -> None:
     if re.search(rf"\bin\s+`?{re.escape(name)}(?!\w)", condition, re.IGNORECASE):
         raise RulegenError(

@@ -102,7 +102,7 @@ def totals(part, whole):
 
 
 def check(found, part, whole, prefix="", least=6):
-    """Hold the figures in some JSON, of which there are at `least` so many, to those of the rows."""
+    """Hold the figures in some JSON, at `least` so many, to those of the rows."""
     expected = {prefix + k: v for k, v in totals(part, whole).items() if prefix + k in found}
     assert len(expected) >= least
     assert {key: found[key] for key in expected} == pytest.approx(expected)

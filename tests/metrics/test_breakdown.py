@@ -110,6 +110,19 @@ def test_points_have_the_figures_that_pandas_gives(source, caplog):
     assert f"blank for {no_size:g} cases" in said(caplog, "blank amounts")[0]
 
 
+def test_a_number_that_differs_in_nearly_every_row_is_ranked_exactly():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=5000).round(3)
+    frame = pd.DataFrame({"x": x, "y": rng.random(5000) < 0.2 + 0.1 * (x > 0)})
+    frame.loc[:99, "x"] = np.nan
+    rules = rulegen.parse("input x: number\ndecide d: number\n  else x\n")
+    found, ranks = rules.measure(frame, event="y").to_dict(), frame.x.fillna(-9)
+    passed, caught, _ = roc_curve(frame.y, ranks)
+    expected = roc_auc_score(frame.y, ranks), np.abs(caught - passed).max()
+    assert (found["auc"], found["ks"]) == pytest.approx(expected, abs=1e-12)
+    assert [band["cases"] for band in found["by_band"]] == pytest.approx([490] * 10 + [100], abs=5)
+
+
 def test_with_two_classes_the_first_is_the_event_and_every_row_counts(source):
     options = {key: value for key, value in ASKED.items() if key != "event"}
     found = RANKED.measure(**source, **options, by="region", favourable="GOOD").to_dict()

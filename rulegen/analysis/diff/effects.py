@@ -13,7 +13,7 @@ from rulegen.analysis.diff.versions import ComparedRows, OutputVersion
 from rulegen.language.spelling import spell_listed, spell_name
 from rulegen.metrics.counting.facts import Facts
 from rulegen.metrics.counting.grouping import Coded
-from rulegen.metrics.counting.labels import group_names, with_listed_labels, with_named_groups
+from rulegen.metrics.counting.labels import as_shown, group_names
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.groups import in_order, require_favourable
 from rulegen.metrics.figures.totals import Sums, Whole, added_by
@@ -140,7 +140,7 @@ def _by_group(
     if sample.by is None or items.by is None:
         return ()
     every, moved = items.sums(items.by), items.sums(items.by, np.flatnonzero(items.moved))
-    names = group_names({group: sums.rows for group, sums in every.items()}, sample.is_monthly)
+    names = group_names({group: sums.rows for group, sums in every.items()}, book, sample)
     every, moved = (added_by((names[k], s) for k, s in each.items()) for each in (every, moved))
     return tuple(
         GroupChange(
@@ -174,9 +174,7 @@ def _measured(
         with suppress(RulegenError):  # The options may name what only the new file defines.
             own_facts = facts if book is versions[1].book else rows.facts(book, own)
         counts = rows.count(OutputVersion(book, decision), own, own_facts)
-        counts = with_listed_labels(counts, decision, own)
-        counts = with_named_groups(counts, own.is_monthly) if own.by else counts
-        found.append(Metrics(book, decision, counts, own))
+        found.append(Metrics(book, decision, as_shown(counts, book, decision, own), own))
     return (found[0], found[1]) if found[0].counts.rows else None
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from rulegen.metrics.counting.counts import Counts, Group, Key, merged, require_few_groups, summed
 from rulegen.metrics.sample import Sample
+from rulegen.model.book import RuleBook
 from rulegen.model.reading import Reading
 from rulegen.model.record import unlabelled_of
 from rulegen.model.statements import Decision
 from rulegen.model.text import BLANK_WORDS, SEPARATOR, fold, trim
-from rulegen.model.types import Type, Value
+from rulegen.model.types import TEXT, Type, Value
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import counted, listing
 from rulegen.support.options import mention
@@ -22,7 +23,40 @@ def label_type(decision: Decision) -> Type:
     return AS_SPELLED if decision.policy == "all" else decision.type
 
 
-def with_listed_labels(counts: Counts, decision: Decision, sample: Sample) -> Counts:
+def group_names(rows: Mapping[Value, float], book: RuleBook, sample: Sample) -> dict[Value, Value]:
+    """Name each group: a month as `2024-01`, and text in its most frequent letter case."""
+    names: dict[Value, Value] = {}
+    commonest: dict[str, str] = {}
+    declared = book.type_of(str(sample.by)) or TEXT
+    for group in sorted(rows, key=lambda group: (-rows[group], str(group))):
+        if isinstance(group, str):
+            names[group] = commonest.setdefault(declared.key(group), group)
+        elif sample.is_monthly and isinstance(group, float):
+            names[group] = "{:04}-{:02}".format(*divmod(int(group), 100))
+        else:
+            names[group] = group
+    require_few_groups(len(set(names.values()) - {None}))
+    return names
+
+
+def as_shown(counts: Counts, book: RuleBook, decision: Decision, sample: Sample) -> Counts:
+    """Spell the labels as the decision lists them, and name the groups."""
+    counts = _with_listed_labels(counts, decision, sample)
+    return counts if sample.by is None else with_named_groups(counts, book, sample)
+
+
+def with_named_groups(counts: Counts, book: RuleBook, sample: Sample) -> Counts:
+    names = group_names(summed((g.by, t.rows) for g, t in counts.groups.items()), book, sample)
+    return counts.regrouped(lambda group: group._replace(by=names[group.by]))
+
+
+def items_in(text: Value) -> list[str]:
+    """List the outcomes that the text of an `all` joins."""
+    pieces = text.split(SEPARATOR.strip()) if isinstance(text, str) else ()
+    return list(filter(None, map(trim, pieces)))
+
+
+def _with_listed_labels(counts: Counts, decision: Decision, sample: Sample) -> Counts:
     """Spell each label as the decision lists it. One that it does not list is an error."""
     if decision.policy == "all":
         return _with_agreement(counts, decision, sample)
@@ -43,32 +77,6 @@ def with_listed_labels(counts: Counts, decision: Decision, sample: Sample) -> Co
             for (input, label), w in counts.missing_by_label.items()
         ),
     )
-
-
-def group_names(rows: Mapping[Value, float], is_monthly: bool) -> dict[Value, Value]:
-    """Name each group: a month as `2024-01`, and text in its most frequent letter case."""
-    names: dict[Value, Value] = {}
-    commonest: dict[str, str] = {}
-    for group in sorted(rows, key=lambda group: (-rows[group], str(group))):
-        if isinstance(group, str):
-            names[group] = commonest.setdefault(fold(group), group)
-        elif is_monthly and isinstance(group, float):
-            names[group] = "{:04}-{:02}".format(*divmod(int(group), 100))
-        else:
-            names[group] = group
-    require_few_groups(len(set(names.values()) - {None}))
-    return names
-
-
-def with_named_groups(counts: Counts, is_monthly: bool) -> Counts:
-    names = group_names(summed((g.by, t.rows) for g, t in counts.groups.items()), is_monthly)
-    return counts.regrouped(lambda group: group._replace(by=names[group.by]))
-
-
-def items_in(text: Value) -> list[str]:
-    """List the outcomes that the text of an `all` joins."""
-    pieces = text.split(SEPARATOR.strip()) if isinstance(text, str) else ()
-    return list(filter(None, map(trim, pieces)))
 
 
 def _with_agreement(counts: Counts, decision: Decision, sample: Sample) -> Counts:

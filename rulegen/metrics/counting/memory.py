@@ -80,7 +80,7 @@ def count(
     columns: Mapping[str, Column] | None = None,
     group_type: Type = BOOLEAN,
 ) -> Counts:
-    """Count evaluated rows. Labels keep their spelling until `with_listed_labels` matches them.
+    """Count evaluated rows. Labels keep their spelling until `as_shown` matches them.
 
     `columns` has any further keys of a `Group` and sums of a `Tally`, by the field's name.
     """

@@ -60,7 +60,7 @@ class EngineCounter:
         )
 
     def count(self) -> Counts:
-        """Count the rows. Labels keep their spelling until `with_listed_labels` matches them."""
+        """Count the rows. Labels keep their spelling until `as_shown` matches them."""
         cases = self._with(self._counted())
         own = cases.tally_sums(error="error", total="value")
         weight = own["weight"].factors

@@ -18,6 +18,7 @@ def count_values(
     """Add up the `addends` for each value and event."""
     codes, numbers = distinct_numbers(values)
     (at_value, at_event), sums = Grouping(Coded(codes, range(len(numbers))), event).sums(addends)
+    sums["rows"] = sums["rows"].astype(np.min_scalar_type(int(sums["rows"].max(initial=0))))
     return ValueCounts(numbers[at_value], at_event.astype(np.int8), sums)
 
 
@@ -36,9 +37,8 @@ def in_order(parts: Sequence[ValueCounts]) -> ValueCounts:
         rounded = values.round(_PLACES)
     np.copyto(values, rounded, where=np.isfinite(rounded))
     del rounded
-    order = values.argsort(kind="stable")
-    return ValueCounts(
-        values[order],
-        np.concatenate([part.events for part in parts])[order],
-        {name: np.concatenate([p.sums[name] for p in parts])[order] for name in parts[0].sums},
-    )
+    order = values.argsort()
+    values = values[order]
+    events = np.concatenate([part.events for part in parts])[order]
+    sums = {name: np.concatenate([p.sums[name] for p in parts])[order] for name in parts[0].sums}
+    return ValueCounts(values, events, sums)

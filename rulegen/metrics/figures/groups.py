@@ -10,9 +10,9 @@ from rulegen.metrics.counting.counts import ratio, split
 from rulegen.metrics.figures.breakdown import Breakdown
 from rulegen.metrics.figures.totals import Sums, Totals, sums_of
 from rulegen.model.book import RuleBook
-from rulegen.model.statements import Decision, defines
-from rulegen.model.text import fold, name_key
-from rulegen.model.types import Value
+from rulegen.model.statements import Decision
+from rulegen.model.text import fold
+from rulegen.model.types import TEXT, Value
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import names_of
 from rulegen.support.options import mention
@@ -119,9 +119,7 @@ def require_favourable(named: str | None, decisions: Sequence[Decision]) -> None
 
 def in_order(groups: Sequence[Value], book: RuleBook, by: str) -> list[Value]:
     """Sort groups as the rule file lists them, or else by value. A blank one comes last."""
-    definition = book.definition(by)
-    names = defines(definition) if definition else ()
-    listed = next((n.type.values for n in names if name_key(n.name) == name_key(by)), ())
+    listed = (book.type_of(by) or TEXT).values
     places = {fold(value): at for at, value in enumerate(listed)}
 
     def place(group: Value) -> tuple[float, Value]:

@@ -80,8 +80,8 @@ def group_notes(figures: Metrics) -> Iterator[Note]:
         outcome = spell_outcome(groups.favourable.outcome)
         yield Note(
             "favourable outcome",
-            f"the impact ratio of `{figures.decision.name}` is for `{outcome}`, in which the groups "
-            f"differ most; {mention('favourable')} names the outcome that people want",
+            f"the impact ratio of `{figures.decision.name}` is for `{outcome}`, in which the "
+            f"groups differ most; {mention('favourable')} names the outcome that people want",
         )
     ends = (groups.compared[0], groups.compared[-1])
     if few := [each for each in ends if each.totals.rows < _FEWEST_ROWS]:

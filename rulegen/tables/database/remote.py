@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
 from rulegen.model.text import name_key
 from rulegen.plan.lower import scoring_plan
@@ -19,7 +18,7 @@ from rulegen.tables.database.source import as_table, batches, columns_of, name_o
 from rulegen.tables.options import ReadOptions
 from rulegen.tables.polars_guards import require_working_threads
 from rulegen.tables.table import Table
-from rulegen.tables.where import Where
+from rulegen.tables.where import Where, undeclared_columns
 from rulegen.targets.export import export_sql, guard_export
 from rulegen.targets.options import SqlOptions
 from rulegen.targets.sql.dialect import Dialect
@@ -96,8 +95,7 @@ def export_for_table(book: RuleBook, options: SqlOptions) -> str:
 
 def sample_for(database: Database, table: Remote, book: RuleBook, expression: str) -> Table:
     """Fetch values of each column that an expression mentions and the rules do not declare."""
-    mentioned = filter(None, map(table.outline.find, names_mentioned(expression)))
-    undeclared = {c for c in mentioned if not book.definition(c) or book.output(c)}
+    undeclared = undeclared_columns(book, table.outline, expression)
     values = {column: _values(database, table, column) for column in undeclared}
     rows = max(map(len, values.values()), default=0)
     cells = {name: values.get(name, pl.Series(name)) for name in table.outline.names}
