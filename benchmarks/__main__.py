@@ -11,6 +11,7 @@ for name in (
     "sql",
     "textbook",
     "large_learning",
+    "refit",
     "derived",
     "analysis",
     "workbook",

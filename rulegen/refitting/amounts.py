@@ -43,7 +43,7 @@ def refit_amounts(
     found = evaluate(lower(rules.book, [decision.name]), cases.inputs, len(cases))
     if not numbers or np.isnan(totals_of(decision, found)).all():
         return rules
-    model = _Model.of(decision, numbers, found, cases)
+    model = _AmountModel.of(decision, numbers, found, cases)
     amounts = model.fitted(model.clear_changes())
     is_changed = have_moved or not np.array_equal(amounts, model.old)
     if decision.is_estimate and not decision.collects and is_changed:
@@ -57,7 +57,7 @@ def refit_amounts(
 
 
 @dataclass(frozen=True)
-class _Model:
+class _AmountModel:
     """Describes the decision as a linear model: of the amount, or of the log odds of a class.
 
     `rows` says how much each of the `numbers` adds to each case's fitted value, for each unit.
@@ -77,7 +77,7 @@ class _Model:
         numbers: list[WrittenNumber],
         found: Evaluation,
         cases: LabelledCases,
-    ) -> "_Model":
+    ) -> "_AmountModel":
         totals = totals_of(decision, found)
         if decision.collects:
             shares = list(found.shares(decision.name))
@@ -106,23 +106,17 @@ class _Model:
 
     def clear_changes(self) -> Numbers:
         """Choose directions in which to change the amounts, the clearest first, by Wald tests."""
-        directions = (
-            np.eye(len(self.old))
-            if self.is_logistic
-            else np.vstack([self.old, np.eye(len(self.old))])
-        )
-        directions = self._normalised(directions)
-        rows = self._normalised(np.eye(len(self.old))) @ self.rows
-        change = fit(rows, self.targets, self.cases, self.current, self.is_logistic) @ rows
+        # Amounts may all change by one factor, but a scorecard's scale is fixed.
+        together = [] if self.is_logistic else [self.old]
+        directions = self._normalised(np.vstack([*together, np.eye(len(self.old))]))
+        rows, change = self._units @ self.rows, self._free_change
         weighted = rows * (self.cases.weights * link(self.current + change, self.is_logistic)[1])
         variances, axes = np.linalg.eigh((rows * (self.cases.squares * self._variances)) @ rows.T)
         is_real = variances > 1e-10 * variances.max()
         whitening = (axes[:, is_real] / np.sqrt(variances[is_real])).T
         # In these coordinates, a length is a number of standard errors.
-        wanted, effects = (
-            whitening @ weighted @ change,
-            directions @ self.rows @ weighted.T @ whitening.T,
-        )
+        wanted = whitening @ weighted @ change
+        effects = directions @ self.rows @ weighted.T @ whitening.T
         lengths, chosen = np.linalg.norm(effects, axis=1), list[int]()
         while True:
             left = np.linalg.norm(effects, axis=1)
@@ -137,8 +131,7 @@ class _Model:
         """Give the amounts, changed in these directions and in the base, and rounded."""
         if not len(directions):
             return self.old
-        directions = np.vstack([directions, self._normalised(np.eye(len(self.old))[self._bases])])
-        directions = np.unique(directions, axis=0)
+        directions = np.unique(np.vstack([directions, self._units[self._bases]]), axis=0)
         steps = fit(
             directions @ self.rows, self.targets, self.cases, self.current, self.is_logistic
         )
@@ -157,7 +150,7 @@ class _Model:
 
     def rebased(self, amounts: Numbers) -> Numbers:
         """Let the base make up for the rounding of the other amounts, so the total is unbiased."""
-        base = self._normalised(np.eye(len(self.old))[self._bases[:1]])
+        base = self._units[self._bases[:1]]
         offset = self.current + (amounts - self.old) @ self.rows
         step = fit(base @ self.rows, self.targets, self.cases, offset, self.is_logistic) @ base
         return np.where(step != 0, self._rounded(amounts + step), amounts)
@@ -175,7 +168,7 @@ class _Model:
 
         if self.is_logistic or not self._bases or self.targets.min() < 0 or least(self.old) < 0:
             return amounts
-        units = self._normalised(np.eye(len(amounts)))
+        units = self._units
         rows, means = units @ self.rows, self.rows @ self.cases.weights
         inverse = units @ np.linalg.pinv((rows * self.cases.weights) @ rows.T, 1e-10) @ units
         for attempt in range(_MOST_ATTEMPTS):
@@ -221,11 +214,20 @@ class _Model:
         return np.asarray(directions / np.where(sizes > 0, sizes, np.inf)[:, None])
 
     @cached_property
+    def _units(self) -> Numbers:
+        """Give the direction of each amount alone."""
+        return self._normalised(np.eye(len(self.old)))
+
+    @cached_property
+    def _free_change(self) -> Numbers:
+        """Give how each case's fitted value would change if every amount were free."""
+        rows = self._units @ self.rows
+        return fit(rows, self.targets, self.cases, self.current, self.is_logistic) @ rows
+
+    @cached_property
     def _variances(self) -> Numbers:
         """Estimate the variance of each case's target, by the model with every amount free."""
-        rows = self._normalised(np.eye(len(self.old))) @ self.rows
-        change = fit(rows, self.targets, self.cases, self.current, self.is_logistic) @ rows
-        means, variances = link(self.current + change, self.is_logistic)
+        means, variances = link(self.current + self._free_change, self.is_logistic)
         if self.is_logistic:
             return variances
         squares = (self.targets - means) ** 2

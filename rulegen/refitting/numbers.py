@@ -77,7 +77,7 @@ class WrittenThreshold(WrittenNumber):
         return self.operator in ("<=", ">")
 
 
-class Ramp(NamedTuple):
+class WrittenRamp(NamedTuple):
     """Represents `rate * expression`, where that only bounds and offsets one `input`."""
 
     rate: WrittenNumber
@@ -131,7 +131,7 @@ class RuleText:
         ]
 
     @cached_property
-    def ramps(self) -> list[Ramp]:
+    def ramps(self) -> list[WrittenRamp]:
         """List the amounts that are the rate of a ramp."""
         found = []
         for rate in self.amounts:
@@ -143,7 +143,7 @@ class RuleText:
                     values = (part for part in walk(ramp) if isinstance(part, Constant))
                     pairs = zip(written, values, strict=True)
                     constants = [WrittenNumber(span, c, rate.place) for span, c in pairs]
-                    found += [Ramp(rate, ramp, input, constants)] * bool(constants)
+                    found += [WrittenRamp(rate, ramp, input, constants)] * bool(constants)
         return found
 
     def _parts(self) -> Iterator[tuple[Place, Node, list[Expression]]]:

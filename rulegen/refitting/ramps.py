@@ -10,7 +10,7 @@ from rulegen.model.statements import Input, Let
 from rulegen.model.types import NUMBER
 from rulegen.plan.lower import lower
 from rulegen.refitting.cases import LabelledCases
-from rulegen.refitting.numbers import Place, Ramp, RuleText, WrittenNumber
+from rulegen.refitting.numbers import Place, RuleText, WrittenNumber, WrittenRamp
 from rulegen.refitting.regression import targets_of
 from rulegen.refitting.thresholds.moves import COMMON_FACTORS
 from rulegen.targets.numpy.evaluate import evaluate
@@ -54,7 +54,7 @@ def rescale_ramps(
     return rules.with_values(values)
 
 
-def _factor_of_thresholds(old: RuleText, new: RuleText, ramp: Ramp) -> float:
+def _factor_of_thresholds(old: RuleText, new: RuleText, ramp: WrittenRamp) -> float:
     """Give the factor by which all the thresholds on a ramp's input have moved, or else 1."""
     pairs = zip(old.thresholds, new.thresholds, strict=True)
     ratios = [b.value / a.value for a, b in pairs if a.subject == ramp.input and a.value]
@@ -62,7 +62,7 @@ def _factor_of_thresholds(old: RuleText, new: RuleText, ramp: Ramp) -> float:
     return float(f"{np.median(ratios):.2g}") if is_common else 1.0
 
 
-def _scaled(ramp: Ramp, inputs: Numbers, factors: list[float]) -> Iterator[Numbers]:
+def _scaled(ramp: WrittenRamp, inputs: Numbers, factors: list[float]) -> Iterator[Numbers]:
     """Yield what the ramp would be with its constants multiplied by each factor, over that."""
     plan = lower(RuleBook((Input(ramp.input.name, NUMBER), Let("", ramp.expression))), [""])
     for factor in factors:

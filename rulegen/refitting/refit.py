@@ -52,6 +52,7 @@ class Refit:
 
 
 def refit(old: RuleText, options: RefitOptions) -> Refit:
+    """Move the numbers of a file to fit a table, and measure it before and after."""
     old.book.require_decision()
     table = read(options.data, options, old.book)
     targets, frozen = targets_in(old.book, table, options), frozen_places(old.book, options.freeze)
@@ -64,10 +65,8 @@ def refit(old: RuleText, options: RefitOptions) -> Refit:
             decision = target.decision_in(new.book)
             cases = read_cases(new.book, decision, training, target.label, target.weight)
             step = DecisionRefit(new, decision, cases, goal_of(decision, options), frozen, done)
-            new, done = (
-                step.run(not is_stale(old.book, target.decision_in(old.book))),
-                done | step.names,
-            )
+            new = step.run(not is_stale(old.book, target.decision_in(old.book)))
+            done = done | step.names
     new = _counted(old.book, new, targets, training, holdout, options)
 
     def compared(rows: Table, holdout: Holdout | None = None) -> Iterator[BeforeAndAfter]:
@@ -120,8 +119,8 @@ def _counted(
             holdout=holdout or decision.measured.holdout,
             learned=carried_digest(target.decision_in(original), decision),
         )
-        if options.cost:
-            measured = replace(measured, goal=goal_of(decision, options))
+        if (goal := goal_of(decision, options)).costs:
+            measured = replace(measured, goal=goal)
         book = insert(book, replace(decision, measured=measured))
     text = with_evidence_of(book, rules.text)
     return RuleText(parse(text, book.source), text)

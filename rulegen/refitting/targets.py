@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from rulegen.metrics.measure import chosen_decisions
 from rulegen.model.book import RuleBook
-from rulegen.model.expressions import names_in
+from rulegen.model.expressions import Constant, names_in
 from rulegen.model.record import weight_of
 from rulegen.model.statements import Decision, Evidence, Goal, Let
 from rulegen.model.text import name_key
-from rulegen.model.types import NUMBER
+from rulegen.model.types import NUMBER, listed
 from rulegen.refitting.numbers import Place
 from rulegen.refitting.options import RefitOptions
 from rulegen.support.errors import RulegenError, nearest
@@ -44,18 +44,12 @@ def targets_in(book: RuleBook, table: Table, options: RefitOptions) -> list[Labe
         d.name: table.require(options.label) if options.label else table.find(d.name)
         for d in chosen
     }
-    for decision in (
-        each for each in chosen if labels[each.name] and each.attribute.type != NUMBER
-    ):
-        column = str(labels[decision.name])
-        totals = [
-            d
-            for d in book.needed_for([decision.name])
-            if isinstance(d, Decision) and d.policy == "sum"
-        ]
-        classes = table.categories(column).values if len(totals) == 1 else ()
-        if len(classes) == 2 and not table.find(totals[0].name):
-            labels[totals[0].name] = column
+    for decision in chosen:
+        column, points = labels[decision.name], _points_of(book, decision)
+        if not column or not points or table.find(points.name):
+            continue
+        if len(classes := table.categories(column).values) == 2:
+            labels[points.name] = column
             # A policy's own words, such as `decline`, have no labels, so its cut-offs stay.
             if decision.type.values and not any(map(decision.type.find, classes)):
                 labels[decision.name] = None
@@ -70,13 +64,18 @@ def targets_in(book: RuleBook, table: Table, options: RefitOptions) -> list[Labe
             help=f"name the column that has them with {mention('label')}",
             place=table.source,
         )
+    if options.cost and not any(goal_of(each.decision_in(book), options).costs for each in targets):
+        message = f"{mention('cost')} names no class of {names_of(each.name for each in targets)}"
+        raise RulegenError(message, place=book.source)
     return targets
 
 
 def goal_of(decision: Decision, options: RefitOptions) -> Goal:
     """Say what a decision's rules are for: what the file records, unless costs are given."""
-    if options.cost:
-        return Goal(costs=tuple((str(name), float(k)) for name, k in options.cost.items()))
+    costs = tuple((str(name), float(k)) for name, k in (options.cost or {}).items())
+    classes = listed(*map(str, decision.type.outcomes))
+    if any(classes.find(name) for name, _ in costs):
+        return Goal(costs)
     measured = decision.measured
     if measured is None or measured.goal != Goal():
         return measured.goal if measured else Goal()
@@ -96,16 +95,16 @@ def frozen_places(book: RuleBook, freeze: Names) -> set[Place]:
     A rule is named by its id, which may follow its decision's name and a dot.
     """
     named: dict[str, list[Place]] = {}
-    reads = {}
+    uses = {}
     for each in book.statements:
         if isinstance(each, Let):
             named.setdefault(each.name, []).append(Place(each.name))
-            reads[Place(each.name)] = names_in(each.expression)
+            uses[Place(each.name)] = names_in(each.expression)
         elif isinstance(each, Decision):
             for at, (id, rule) in enumerate(zip(each.rule_ids, each.rules, strict=True)):
                 for name in (id, f"{each.name}.{id}", each.name):
                     named.setdefault(name, []).append(Place(each.name, at))
-                reads[Place(each.name, at)] = names_in(
+                uses[Place(each.name, at)] = names_in(
                     *filter(None, (rule.condition, *rule.outcomes))
                 )
     frozen = set()
@@ -118,8 +117,21 @@ def frozen_places(book: RuleBook, freeze: Names) -> set[Place]:
                 help = f"did you mean `{close}`?" if close else f"the rules are {ids}"
                 raise RulegenError(f"no rule `{text}` to freeze", help, book.source)
             frozen.update(places)
-    read = book.needed_for(name.name for place in frozen for name in reads[place])
+    read = book.needed_for(name.name for place in frozen for name in uses[place])
     return frozen | {Place(each.name) for each in read if isinstance(each, Let)}
+
+
+def _points_of(book: RuleBook, decision: Decision) -> Decision | None:
+    """Find the scorecard behind a class: its one `sum`, of plain numbers, that no amount reads."""
+    needed = [each for each in book.needed_for([decision.name]) if isinstance(each, Decision)]
+    sums = [each for each in needed if each.policy == "sum"]
+    if decision.type == NUMBER or len(sums) != 1:
+        return None
+    amounts = (each for each in book.decisions if each.type == NUMBER)
+    outcomes = (rule.outcome for each in amounts for rule in each.rules)
+    is_money = sums[0].attribute in names_in(*outcomes)
+    is_plain = all(isinstance(rule.outcome, Constant) for rule in sums[0].rules)
+    return sums[0] if is_plain and not is_money else None
 
 
 def _weight(decision: Decision, table: Table, options: RefitOptions) -> str | None:

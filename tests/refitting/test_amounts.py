@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from rulegen import learn, parse
+from rulegen import RulegenError, learn, parse
 from tests.refitting.test_thresholds import CASES, INPUTS, ROWS, bare, labelled, moves, rules_of
 
 TARIFF = """decide sum y: number
@@ -138,3 +138,18 @@ def test_no_total_becomes_negative_where_none_could_be():
     found = rules_of(body.format(-20, -20) + "\ntest if age > 0 → y >= 0").refit(table)
     assert found.test().ok and found.training[0].after.r2 > 0.6
     assert found.score(table)["y_outcome"].mean() == pytest.approx(table["y"].mean(), rel=0.01)
+
+
+def test_a_sum_that_is_money_is_not_refitted_to_a_class():
+    body = card() + "decide premium: number\n else y_points * 1.2"
+    found = rules_of(body).refit(defaults(card(plan=60)))
+    assert [after.decision.name for _, after in found.training] == ["y"]
+    assert all(change.subject for change in found.changes)
+
+
+def test_costs_go_to_the_decision_that_has_the_class():
+    table = defaults(card())
+    found = rules_of(card()).refit(table, cost={"bad": 4})
+    assert found.text.count("costs") == 1 and found.changes[0].new == pytest.approx(60, abs=10)
+    with pytest.raises(RulegenError, match="names no class of"):
+        rules_of(card()).refit(table, cost={"bda": 4})

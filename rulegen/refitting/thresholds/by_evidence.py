@@ -37,7 +37,9 @@ def follow_evidence(
     expected = _expected_counts(trial.decision)
     if expected is None or not subjects:
         return trial.written
-    search = _Search(trial, *expected, {s: joint_moves(trial, trial.written, s) for s in subjects})
+    search = _EvidenceSearch(
+        trial, *expected, {s: joint_moves(trial, trial.written, s) for s in subjects}
+    )
     choice = search.best()
     if loss_at is None or not any(choice.values()):
         return search.setting(choice)
@@ -72,7 +74,7 @@ def _expected_counts(decision: Decision) -> tuple[Numbers, float] | None:
 
 
 @dataclass
-class _Search:
+class _EvidenceSearch:
     """Chooses each subject's move by coordinate descent on the divergence plus the moves' cost."""
 
     trial: Trial
