@@ -1,10 +1,11 @@
-"""Counts the disagreements between the rules and each target, with SQL on five real engines.
+"""Counts the disagreements between the rules and each target, with SQL on real engines.
 
-python -m benchmarks.agreement [--files 2000] [--no-suite] [ENGINE ...]
+python -m benchmarks.agreement [--files 2000] [--no-suite] [--forms any db plain] [ENGINE ...]
 python -m benchmarks.agreement --loaders [--no-suite] [--csv FILE ...] [--rules FOLDER]
 
 Random rule files are held to the tests' reference interpreter, in every derived value too.
 The rules that each learner finds in each suite table are held to the evaluator, on all its rows.
+The engines `bigquery` and `trino` run only if named. Trino needs `trino-server` on the PATH.
 
 With --loaders, each suite table is written as CSV, and it and each other CSV file (whose last
 column is the target) are loaded by users' own tools. Every route from there is held to `score` on
@@ -17,6 +18,7 @@ from argparse import ArgumentParser
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -36,17 +38,17 @@ METHODS = ("rules", "tree")
 IN_PYTHON = {"evaluator": run_arrays, "python": run_python}
 
 
-def on_random_files(engine: engines.Engine, files: int) -> tuple[int, int]:
+def on_random_files(engine: engines.Engine, files: int, form: str) -> tuple[int, int]:
     """The cases that were tried, and those that came out differently."""
     tried = wrong = 0
     for seed in range(files):
         rules, cases = sql.random_trial(engine, seed)
         try:
-            found = sql.disagreements(engine, rules, cases)
+            found = sql.disagreements(engine, rules, cases, form=form)
         except Exception as error:
             found = [error] * len(cases)
         if found:
-            print(f"{engine.name}, seed {seed}: {str(found[0])[:500]}", file=sys.stderr)
+            print(f"{engine.name}, {form}, seed {seed}: {str(found[0])[:500]}", file=sys.stderr)
         tried, wrong = tried + len(cases), wrong + len(found)
     return tried, wrong
 
@@ -71,16 +73,19 @@ def learned(name: str) -> tuple[pl.DataFrame, list[rulegen.Rules]]:
     return frame.with_row_index("row"), rules
 
 
-def on_suite(engine: engines.Engine) -> tuple[int, int]:
+def on_suite(engine: engines.Engine, form: str) -> tuple[int, int]:
     kinds = {pl.String: "text", pl.Boolean: "boolean", pl.Float64: "number"}
     tried = wrong = 0
     for name in suite.SUITE:
         frame, files = learned(name)
-        types = {column: kinds.get(type(dtype), "BIGINT") for column, dtype in frame.schema.items()}
+        types = {
+            engine.stored(column, form): kinds.get(type(dtype), "BIGINT")
+            for column, dtype in frame.schema.items()
+        }
         engine.load("cases", types, frame.rows())
         for rules in files:
             expected = rules.score(frame).rows()
-            found = sorted(engine.rows(rules.to_sql(engine.name))[1], key=lambda row: row[0])
+            found = sorted(engine.rows(sql.compiled(engine, rules, form))[1], key=lambda r: r[0])
             tried += len(expected)
             wrong += sum(ours != theirs for ours, theirs in zip(expected, found, strict=True))
     return tried, wrong
@@ -126,6 +131,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("engines", nargs="*", default=[*IN_PYTHON, *engines.NAMES])
     parser.add_argument("--files", type=int, default=2000)
+    parser.add_argument("--forms", nargs="+", default=sql.FORMS)
     parser.add_argument("--no-suite", action="store_true")
     parser.add_argument("--loaders", action="store_true")
     parser.add_argument("--csv", nargs="+", type=Path, default=[])
@@ -139,18 +145,20 @@ def main() -> None:
             sys.exit(through_loaders(files + given.csv, given.rules or scratch, scratch) > 0)
     wrong: list[int] = []
 
-    def row(name: str) -> list[str]:
+    def row(name: str, form: str) -> list[str]:
         if name in IN_PYTHON:
             counts = (0, 0, *in_python(IN_PYTHON[name], given.files))
         else:
             engine = engines.start(name)
-            on_tables = (0, 0) if given.no_suite else on_suite(engine)
-            counts = (*on_tables, *on_random_files(engine, given.files))
+            on_tables = (0, 0) if given.no_suite else on_suite(engine, form)
+            counts = (*on_tables, *on_random_files(engine, given.files, form))
         wrong.extend(counts[1::2])
-        return [name, *(f"{count:,}" for count in counts)]
+        return [name, form, *(f"{count:,}" for count in counts)]
 
-    header = ("Engine", "Suite rows", "Different", f"Cases of {given.files:,} files", "Different")
-    print_table(header, map(row, given.engines))
+    cases = f"Cases of {given.files:,} files"
+    header = ("Engine", "Form", "Suite rows", "Different", cases, "Different")
+    runs = ((n, form) for n in given.engines for form in ([""] if n in IN_PYTHON else given.forms))
+    print_table(header, starmap(row, runs))
     sys.exit(any(wrong))
 
 

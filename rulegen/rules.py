@@ -232,13 +232,14 @@ class Rules:
         """Write a query for the columns of `table` and those that `score` adds.
 
         With `view` it creates a view of that name. With `dbt` it is a model, and `table` names
-        another model, or a source as `source.table`. With `db`, it uses that table's column names.
+        another model, or a source as `source.table`. With `db`, it is written for that table's
+        names and types. With `plain`, it trusts each column to be as the rules declare it.
         """
         from rulegen.targets.export import export_sql
 
         self._prepare_to_run(options.derived)
         if options.db is not None:
-            from rulegen.tables.database.remote import export_for_table
+            from rulegen.tables.database.export import export_for_table
 
             return export_for_table(self.book, options)
         return export_sql(self.book, options)

@@ -44,7 +44,7 @@ class Row(NamedTuple):
     prints_alike: bool = True  # whether the cells' text gives the same values
 
 
-SQL = ("sqlite", "duckdb", "postgres", "mysql", "spark")
+SQL = ("sqlite", "duckdb", "postgres", "mysql", "spark", "clickhouse")
 ONE_CASE = ("decide", "typed", *SQL)
 CONTRACT = [
     # Numbers
@@ -198,6 +198,7 @@ OWN_COLUMNS = {
     "sqlite": {"single": None, "decimal": None, "time": "text"},
     "mysql": {"single": "FLOAT", "time": "DATETIME(6)"},
     "spark": {"single": "FLOAT", "time": "TIMESTAMP_NTZ"},
+    "clickhouse": {"time": "date time"},
 }
 
 
@@ -377,13 +378,14 @@ def as_cases(cells):
     return [{"x": cell.item() if isinstance(cell, np.generic) else cell} for cell in cells]
 
 
-def test_sql(engine):
+@pytest.mark.parametrize("form", ["any", "db"])
+def test_sql(engine, form):
     def read(rules, row, cells):
         if not (stored := column_type(engine, row)):
             return None
         load_cases(engine, rules.book, as_cases(cells), {"x": stored})
         try:
-            return column(run_sql(engine, rules, as_cases(cells), {"x": stored}), "found")
+            return column(run_sql(engine, rules, as_cases(cells), {"x": stored}, form), "found")
         except Exception as error:
             causes = ("column `x` is", "cannot cast", "unimplemented type for cast", "2024-02-30")
             causes += (

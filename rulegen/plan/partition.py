@@ -5,7 +5,7 @@ tell two values apart. A predicate on one slot is then a set of cells, held as t
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import chain
 from operator import and_, or_
@@ -19,6 +19,7 @@ from rulegen.plan.predicates import (
     Member,
     Predicate,
     SlotComparison,
+    parts_of,
     simple_predicates,
 )
 from rulegen.plan.terms import Slot
@@ -65,6 +66,13 @@ class Partition:
         exact = self.exact_region(predicate)
         return exact or Region(self._opaque.setdefault(predicate, -1 - len(self._opaque)), 0b010)
 
+    def box(self, predicate: Predicate) -> dict[int, int]:
+        """Give, for each axis that an `and` tests, the cells that all its parts allow."""
+        box: dict[int, int] = {}
+        for axis, cells in map(self.region, parts_of(predicate)):
+            box[axis] = box.get(axis, cells) & cells
+        return box
+
     def exact_region(self, predicate: Predicate) -> Region | None:
         """Find where a predicate on one slot is true, or give None if it reads several."""
         if isinstance(predicate, Junction):
@@ -90,3 +98,14 @@ class Partition:
             case SlotComparison() | Match():
                 return None
         assert_never(predicate)
+
+
+def exclusive_runs(predicates: Sequence[Predicate]) -> list[range]:
+    """Group the positions of neighbouring predicates that have no cell of some axis in common."""
+    runs: list[range] = []
+    taken: dict[int, int] = {}  # by the last run, on each axis that keeps its predicates apart
+    for at, box in enumerate(map(Partition(predicates).box, predicates)):
+        taken = {a: taken[a] | box[a] for a in box.keys() & taken.keys() if not taken[a] & box[a]}
+        runs.append(range(runs.pop().start if taken else at, at + 1))
+        taken = taken or box
+    return runs

@@ -21,11 +21,9 @@ from rulegen.plan.predicates import (
     joined,
     opposite,
 )
-from rulegen.plan.steps import NO_RULE, Collect, LoweredRule
+from rulegen.plan.steps import NO_RULE, Collect, LoweredRule, RulePart
 from rulegen.plan.terms import Apply, Atom, Slot
 from rulegen.plan.translate import Translator
-
-_Part = tuple[Predicate, Atom]
 
 
 def lower_decision(
@@ -36,29 +34,7 @@ def lower_decision(
     is_invalid: Predicate | None = None,
 ) -> list[Slot]:
     """Add the steps for a decision, and give a slot for each of its outputs."""
-    is_counted = not is_stale(book, decision)
-    rules: list[LoweredRule] = []
-    rows: list[list[Atom]] = []
-    for id, rule in zip(decision.rule_ids, decision.rules, strict=True):
-        predicate = translate.predicate(rule.condition) if rule.condition else ALWAYS
-        if decision.collects and not rule.condition:
-            predicate = _none_true([each.predicate for each in rules], build)
-        outcomes = zip(rule.outcomes, decision.outputs, strict=True)
-        rows.append([translate.outcome(outcome, output.type) for outcome, output in outcomes])
-        confidence = rule.evidence.confidence if rule.evidence and is_counted else None
-        score = None if confidence is None else _score(rule, decision.type)
-        text = print_rule(replace(rule, evidence=None), book)
-        rules.append(LoweredRule(id, confidence, score, predicate, text))
-    if not decision.collects and "else" not in decision.rule_ids[-1:]:
-        rows.append([Constant(None, output.type) for output in decision.outputs])
-        rules.append(LoweredRule(None, None, None, ALWAYS, NO_RULE))
-    if decision.collects and is_invalid:
-        is_valid = opposite(is_invalid)
-        rules = [r._replace(predicate=joined("and", [is_valid, r.predicate])) for r in rules]
-        if decision.policy == "sum":
-            rules.append(invalid_rule(is_invalid))
-            rows.append([Constant(None, NUMBER) for _ in decision.outputs])
-
+    rules, rows = _lower_rules(decision, book, build, translate, is_invalid)
     slots: list[Slot] = []
     for at, output in enumerate(decision.outputs):
         build.topic, options = output.name, [row[at] for row in rows]
@@ -75,6 +51,40 @@ def lower_decision(
             wins = None if decision.stops_at_first else _extremes(policy, parts, build, translate)
             slots.append(build.decide(options, rules, output.type, wins, is_invalid))
     return slots
+
+
+def _lower_rules(
+    decision: Decision,
+    book: RuleBook,
+    build: Builder,
+    translate: Translator,
+    is_invalid: Predicate | None,
+) -> tuple[list[LoweredRule], list[list[Atom]]]:
+    """Lower a decision's rules, and give with them each one's outcome for every output."""
+    is_counted = not is_stale(book, decision)
+    rules: list[LoweredRule] = []
+    rows: list[list[Atom]] = []
+    for id, rule in zip(decision.rule_ids, decision.rules, strict=True):
+        predicate = translate.predicate(rule.condition) if rule.condition else ALWAYS
+        if decision.collects and not rule.condition:
+            predicate = _none_true([each.predicate for each in rules], build)
+        outcomes = zip(rule.outcomes, decision.outputs, strict=True)
+        rows.append([translate.outcome(outcome, output.type) for outcome, output in outcomes])
+        evidence = rule.evidence if is_counted and isinstance(rule.evidence, Evidence) else None
+        confidence = evidence.confidence if evidence else None
+        score = None if confidence is None else _score(rule, decision.type)
+        text = print_rule(replace(rule, evidence=None), book)
+        rules.append(LoweredRule(id, confidence, score, predicate, text, evidence))
+    if not decision.collects and "else" not in decision.rule_ids[-1:]:
+        rows.append([Constant(None, output.type) for output in decision.outputs])
+        rules.append(LoweredRule(None, None, None, ALWAYS, NO_RULE))
+    if decision.collects and is_invalid:
+        is_valid = opposite(is_invalid)
+        rules = [r._replace(predicate=joined("and", [is_valid, r.predicate])) for r in rules]
+        if decision.policy == "sum":
+            rules.append(invalid_rule(is_invalid))
+            rows.append([Constant(None, NUMBER) for _ in decision.outputs])
+    return rules, rows
 
 
 def lower_reasons(
@@ -109,7 +119,7 @@ def lower_reasons(
 
 
 def _extremes(
-    function: str, parts: Sequence[_Part], build: Builder, translate: Translator
+    function: str, parts: Sequence[RulePart], build: Builder, translate: Translator
 ) -> list[Predicate]:
     """Give for each part the predicate that it is true and the least, or greatest, of those.
 
@@ -130,7 +140,7 @@ def _extremes(
     return wins
 
 
-def _extreme(function: str, parts: Sequence[_Part], build: Builder) -> Slot:
+def _extreme(function: str, parts: Sequence[RulePart], build: Builder) -> Slot:
     """Add the steps for the least, or greatest, of the values of the true parts."""
     type = parts[0][1].type
     fixed = [part for part in parts if isinstance(part[1], Constant)]

@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple, assert_never
 
 from rulegen.model.expressions import Constant
 from rulegen.model.reading import Reading
-from rulegen.model.statements import Input
+from rulegen.model.statements import Evidence, Input
 from rulegen.model.types import Type, Value
+from rulegen.plan.partition import exclusive_runs
 from rulegen.plan.predicates import (
     Predicate,
     SimplePredicate,
@@ -24,6 +25,7 @@ NO_RULE = "no rule applies"
 
 Stored = Literal["boolean", "number"]
 RuleField = Literal["rule", "confidence", "score"]
+RulePart = tuple[Predicate, Atom]  # when a rule is true, and what it then gives
 
 
 class Arm(NamedTuple):
@@ -101,6 +103,7 @@ class LoweredRule(NamedTuple):
     score: float | None
     predicate: Predicate
     text: str
+    evidence: Evidence | None = None  # the counts behind the confidence and the score
 
     def field(self, field: RuleField) -> Value:
         """Give the rule's value in one of its decision's columns."""
@@ -154,8 +157,13 @@ class Collect:
         return sum(abs(size) for size in sizes if isinstance(size, float)) == inf
 
     @property
-    def parts(self) -> Iterator[tuple[Predicate, Atom]]:
+    def parts(self) -> Iterator[RulePart]:
         return zip((rule.predicate for rule in self.rules), self.options, strict=True)
+
+    @cached_property
+    def bands(self) -> list[range]:
+        """Group the positions of neighbouring rules of which at most one can be true."""
+        return exclusive_runs([rule.predicate for rule in self.rules])
 
 
 PlanStep = Read | Compute | Choose | Collect

@@ -18,6 +18,7 @@ from rulegen.tables.database.invalid import count_invalid
 from rulegen.tables.database.remote import Remote, meeting, outline, remote
 from rulegen.tables.database.source import exists
 from rulegen.targets.sql.engines import SPARK
+from rulegen.targets.sql.schema import storage_named
 from rulegen.targets.sql.spelling import Spelling
 
 _POSITION = "rulegen_row_number"
@@ -57,7 +58,8 @@ def score_spark(book: RuleBook, options: ScoreOptions) -> Any:
             "a Spark frame is scored only with `keep`, `prefix`, `derived` and `reasons`"
         )
     frame, marker = options.data, "\0"
-    table = Remote(marker, outline(frame.columns, "Spark frame"), SPARK)
+    storages = {name: storage_named(type) for name, type in frame.dtypes}
+    table = Remote(marker, outline(frame.columns, "Spark frame"), SPARK, storages)
     # Spark puts the frame in with `str.format`.
     query = _query(book, table, options).replace("{", "{{").replace("}", "}}")
     return frame.sparkSession.sql(query.replace(marker, "{cases}"), cases=frame)
@@ -85,12 +87,13 @@ def _selection(database: Database, book: RuleBook, options: ScoreOptions) -> tup
     # SQL keeps no order of its own, so ties go by the order in which the engine reads the rows.
     numbered = f"(SELECT t.*, {table.dialect.row_number} AS {_POSITION} FROM {table.sql} AS t)"
     query = table.query(
-        scoring_plan(book, options.derived, table.dialect.max_depth, options.reasons)
+        scoring_plan(book, options.derived, table.dialect.max_depth, options.reasons),
+        prefix=options.prefix,
     )
     passed = [name for name in names if name_key(name) not in map(name_key, new)]
-    sql = query.select(numbered, query.added(options.prefix), [*passed, _POSITION])
+    sql = query.select(numbered, query.added(), [*passed, _POSITION])
     scored = replace(
-        table, sql=f"(\n{sql}\n)", outline=outline([*passed, *new], table.outline.source)
+        table, sql=f"(\n{sql}\n)", outline=outline([*passed, _POSITION, *new], table.outline.source)
     )
     if added:
         scored = meeting(database, scored, RuleBook((*book.statements, *added)), options.where)
@@ -108,7 +111,6 @@ def _selection(database: Database, book: RuleBook, options: ScoreOptions) -> tup
 
 def _query(book: RuleBook, table: Remote, options: ScoreOptions) -> str:
     plan = scoring_plan(book, options.derived, table.dialect.max_depth, options.reasons)
-    query = table.query(plan)
+    query = table.query(plan, prefix=options.prefix)
     kept = kept_columns(table.outline, query.plan, options)
-    added = query.added(options.prefix)
-    return query.select(table.sql, added, None if options.keep is None else kept)
+    return query.select(table.sql, query.added(), None if options.keep is None else kept)

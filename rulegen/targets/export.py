@@ -9,7 +9,9 @@ from rulegen.support.files import emit, guard_output
 from rulegen.targets.options import ExportOptions, SqlOptions
 from rulegen.targets.python.module import to_python
 from rulegen.targets.sql.engines import dialect_named
-from rulegen.targets.sql.query import Query, to_sql
+from rulegen.targets.sql.file import to_sql
+from rulegen.targets.sql.query import Query
+from rulegen.targets.sql.schema import Schema
 
 
 def export_python(book: RuleBook, options: ExportOptions) -> str:
@@ -25,9 +27,18 @@ def export_sql(book: RuleBook, options: SqlOptions, query: Query | None = None) 
     if query is None:
         dialect = dialect_named("duckdb" if options.dialect is None else options.dialect)
         plan = scoring_plan(book, options.derived, dialect.max_depth, options.reasons)
-        query = Query(plan, dialect)
-    source, view, dbt = Path(book.source).name, options.view, options.dbt
-    sql = to_sql(query, source, options.table, view=view, dbt=dbt, prefix=options.prefix)
+        is_plain = options.plain or dialect.is_always_plain
+        schema = Schema.for_rules(book, is_plain)
+        query = Query(
+            plan,
+            dialect,
+            schema,
+            "bare" if is_plain else "always",
+            options.is_view,
+            options.prefix,
+            options.table,
+        )
+    sql = to_sql(query, Path(book.source).name, options.table, options.view, options.dbt)
     return emit(sql, options.output)
 
 

@@ -14,9 +14,13 @@ Derived = Annotated[bool, Flag("Add the derived attributes.")]
 Reasons = Annotated[int, Flag("Add the ids of each sum's N largest rules.", "N")]
 Prefix = Annotated[str, Flag("Put this before the name of each added column.")]
 _SQL = "With --to sql"
-_DIALECTS = "duckdb (default), sqlite, postgres, mysql, spark, snowflake, bigquery or sqlserver."
+_DIALECTS = (
+    "duckdb (default), sqlite, postgres, mysql, spark or databricks, clickhouse, trino, bigquery,"
+    " snowflake, sqlserver or ansi."
+)
 _TABLE = "The table to read, or schema.table; by default, cases."
-_DB = "Take the dialect, and the names of the table's columns, from this database."
+_DB = "Write for the table as it is in this database: its dialect, names and types."
+_PLAIN = "Trust each column to have its declared type and spelling."
 
 
 @options
@@ -35,6 +39,7 @@ class SqlOptions(ExportOptions):
     )
     table: Annotated[str, Flag(_TABLE, "NAME", str, _SQL)] = field(default="cases", kw_only=False)
     db: Annotated[str | None, Flag(_DB, "URL", panel=_SQL)] = None
+    plain: Annotated[bool, Flag(_PLAIN, panel=_SQL)] = False
     view: Annotated[str | None, Flag("Create a view of this name.", "NAME", panel=_SQL)] = None
     dbt: Annotated[bool, Flag("Write a dbt model over ref(TABLE).", panel=_SQL)] = False
 
@@ -42,3 +47,8 @@ class SqlOptions(ExportOptions):
         if self.view is not None and self.dbt:
             message = f"{mention('view')} does not go with {mention('dbt')}"
             raise RulegenError(message, "dbt makes the view from the model")
+
+    @property
+    def is_view(self) -> bool:
+        """Tell whether others will filter the query, as dbt too makes a view by default."""
+        return self.view is not None or self.dbt

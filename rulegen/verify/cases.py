@@ -31,7 +31,7 @@ from rulegen.verify.boundaries import boundary_cases
 NUMBERING = "rulegen_case_number"
 
 _MOST_PADDED, _MIXED_CASES = 200, 1000
-_DTYPES = {"number": pl.Float64, "boolean": pl.Boolean, "date": pl.Date, "date time": pl.Datetime}
+DTYPES = {"number": pl.Float64, "boolean": pl.Boolean, "date": pl.Date, "date time": pl.Datetime}
 # The text that every export must read. Only `score` need read the rest, such as `$1,200`.
 _PLAIN = {
     "number": PLAIN_NUMBER,
@@ -114,7 +114,7 @@ def generated_cases(book: RuleBook, plan: Plan, literals: Sequence[str | float] 
     rows = list(dict.fromkeys([*rows, *padded, *mixed]))
     cells, columns = {}, {}
     for input, values in zip(inputs, zip(*rows, strict=True), strict=True):
-        cells[input.name] = pl.Series(values, dtype=_DTYPES.get(input.type.kind, pl.String))
+        cells[input.name] = pl.Series(values, dtype=DTYPES.get(input.type.kind, pl.String))
         trimmed = [trim(v) or None if isinstance(v, str) else v for v in values]
         columns[input.name] = column_of(trimmed, input.type)
     return Cases(plan, _numbered(cells, len(rows)), columns, lambda _: "a generated case")

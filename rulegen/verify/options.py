@@ -19,6 +19,7 @@ class VerifyOptions(ReadOptions):
     derived: Derived = False
     reasons: Reasons = 0
     prefix: Prefix = ""
+    plain: Annotated[bool, Flag("Run the plain query, on cases that are as declared.")] = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -27,4 +28,6 @@ class VerifyOptions(ReadOptions):
     @property
     def compiling(self) -> SqlOptions:
         """Give the options that `verify` shares with `compile`."""
-        return SqlOptions(derived=self.derived, reasons=self.reasons, prefix=self.prefix)
+        return SqlOptions(
+            derived=self.derived, reasons=self.reasons, prefix=self.prefix, plain=self.plain
+        )

@@ -17,6 +17,7 @@ from rulegen.support.options import flag_of, given
 from rulegen.tables.database.connection import Database, EngineError
 from rulegen.tables.database.source import batches
 from rulegen.targets.options import SqlOptions
+from rulegen.targets.sql.schema import Schema
 from rulegen.targets.sql.spelling import Spelling
 from rulegen.verify import storage
 from rulegen.verify.cases import NUMBERING
@@ -35,6 +36,7 @@ class SqlExport:
     `origin` is the command or file that it is from, and `added` names the columns that it should
     add. `columns` spells, in SQL, those columns of its table that are not named as their inputs.
     In a database that `is_own`, cases are loaded as a table; in a user's, they go into the query.
+    A query that was written for one table has that table's `schema`.
     """
 
     name: str
@@ -44,6 +46,7 @@ class SqlExport:
     is_own: bool
     added: Sequence[str]
     columns: Mapping[str, str]
+    schema: Schema | None = None
 
     def answers(self, cells: pl.DataFrame) -> list[Answer]:
         """Run the query on cases. Inline, they are halved to single out any that stop it."""
@@ -67,6 +70,12 @@ class SqlExport:
             )
         except RulegenError as error:
             raise EngineError(error.problems[0].message) from None
+
+    def results_for(self, cells: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Run the query on rows that have all its table's columns, a few at a time."""
+        names = list(map(Spelling(self.database.dialect).exact_name, cells.columns))
+        for part in cells.iter_slices(_INLINE_ROWS):
+            yield from self.results(storage.inline(self.database, part, names))
 
     def added_to(self, result: pl.DataFrame) -> list[tuple[Any, ...]]:
         """Pick the added columns from the query's result, by their names."""
@@ -111,7 +120,7 @@ def command_for(book: RuleBook, options: SqlOptions) -> str:
 
 
 def as_compiled(sql: SqlText, book: RuleBook, options: VerifyOptions) -> VerifyOptions:
-    """Add to the options the `prefix`, `derived` and `reasons` that a file's column names show."""
+    """Add to the options the `prefix`, `derived`, `reasons` and `plain` that a file shows."""
     aliases, prefix = sql.aliases(), options.prefix
     if book.decisions and not prefix:
         outcome = output_name(book.decisions[0].name, "outcome")
@@ -126,4 +135,4 @@ def as_compiled(sql: SqlText, book: RuleBook, options: VerifyOptions) -> VerifyO
     ranks = takewhile(lambda rank: any(has(reason_name(name, rank)) for name in sums), count(1))
     derived = options.derived or any(map(has, book.derived))
     reasons = options.reasons or max(ranks, default=0)
-    return replace(options, prefix=prefix, derived=derived, reasons=reasons)
+    return replace(options, prefix=prefix, derived=derived, reasons=reasons, plain=sql.is_plain)

@@ -4,53 +4,47 @@ import re
 from collections import Counter
 from functools import cached_property
 from itertools import pairwise, zip_longest
-from typing import NamedTuple
 
 from rulegen.model.text import name_key
 from rulegen.support.errors import RulegenError
 from rulegen.tables.database.connection import EngineError
 from rulegen.targets.sql.dialect import Dialect
+from rulegen.targets.sql.file import ASSUMES_DECLARATIONS, FOR_TABLE
+from rulegen.targets.sql.tokens import SqlToken, tokenize
 
-_PLAIN_TEXT, _ESCAPED_TEXT = r"'(?:[^']|'')*+'", r"'(?:[^'\\]|\\.|'')*+'"
 _VIEW = re.compile(r"create( \w+)* view( (?!as\b)[^ (]+)+ as ")
 _WRITES = {"alter", "commit", "create", "delete", "drop", "insert", "into", "merge", "update"}
 # What may follow a table that has no alias.
 _CLAUSES = {"", ")", ",", "cross", "group", "inner", "join", "left", "limit", "order", "where"}
 
 
-class _Token(NamedTuple):
-    """Holds a word, quoted name, text, number or sign. Its `value` is without quotes."""
-
-    kind: str
-    value: str
-    start: int
-    end: int
-
-    @property
-    def key(self) -> str:
-        """Give a word in lower case or a sign, and for a name or a literal only its kind."""
-        return self.value.lower() if self.kind in ("word", "sign") else f"<{self.kind}>"
-
-    @property
-    def is_name(self) -> bool:
-        return self.kind in ("word", "name")
-
-
 class SqlText:
     """Holds one query, or the query of one view. Any other text is refused, since it may write."""
 
     def __init__(self, text: str, dialect: Dialect, place: str = "") -> None:
-        self._text, self._place, self._tokens = text, place, _tokens(text, dialect)
+        self._text, self._place = text, place
+        self._tokens = [token for token in tokenize(text, dialect) if token.kind != "comment"]
         while self._tokens and self._tokens[-1].key == ";":
             self._tokens.pop()
         if view := _VIEW.match(" ".join(token.key for token in self._tokens[:30])):
             del self._tokens[: view[0].count(" ")]
+        self.is_view = view is not None
         self._keys = [token.key for token in self._tokens] + ["", ""]
         self._refuse_all_but_a_query()
 
     @property
     def query(self) -> str:
         return self._text[self._tokens[0].start : self._tokens[-1].end]
+
+    @property
+    def is_plain(self) -> bool:
+        """Tell whether the header says that the query trusts the declarations."""
+        return f"-- {ASSUMES_DECLARATIONS}" in self._text
+
+    @property
+    def is_for_table(self) -> bool:
+        """Tell whether the header says that the query was written for one table's columns."""
+        return FOR_TABLE in self._text
 
     @property
     def table(self) -> str:
@@ -73,15 +67,9 @@ class SqlText:
         return None if at is None else self._written(range(at, at + 1))
 
     def aliases(self) -> list[str]:
-        """List the names that the outermost `SELECT` gives to its columns with `AS`."""
-        depth, names = 0, []
-        for before, token in pairwise(self._tokens):
-            depth += (before.key == "(") - (before.key == ")")
-            if not depth and token.key == "from":
-                break
-            if not depth and before.key == "as" and token.is_name:
-                names.append(token.value)
-        return names
+        """List the names that the query gives with `AS`, apart from those of its own values."""
+        names = (t for before, t in pairwise(self._tokens) if before.key == "as" and t.is_name)
+        return [name.value for name in names if not name.value.endswith("_")]
 
     def first_difference(self, other: "SqlText") -> str | None:
         """Find where the query first departs from another, in more than layout and letter case."""
@@ -113,20 +101,28 @@ class SqlText:
 
     @cached_property
     def _table_mentions(self) -> list[range]:
-        """Find the tokens that name the table: the one called `t`, or else the first one read."""
-        keys, mentions = self._keys, []
-        for at in (at + 1 for at, key in enumerate(keys[:-3]) if key == "from"):
-            end = at + 1
+        """Find the tokens that name the table: the first one read that the query does not make."""
+        keys, mentions, is_query = self._keys, [], [True]
+        for at, key in enumerate(keys[:-3]):
+            # Within brackets that hold no query, as those of `extract` do, `FROM` names no table.
+            if key in ("(", ")"):
+                is_query = (
+                    [*is_query, keys[at + 1] in ("select", "with")]
+                    if key == "("
+                    else is_query[:-1] or [True]
+                )
+            if key != "from" or not is_query[-1] or keys[at - 1] == "distinct":
+                continue
+            end = at + 2
             while keys[end] == "." and keys[end + 1]:
                 end += 2
-            if self._tokens[at].is_name and keys[end] not in ("(", "::"):
-                mentions.append(range(at, end))
-        if called_t := [m for m in mentions if "t" in keys[m.stop : m.stop + 2]]:
-            return called_t
+            if self._tokens[at + 1].is_name and keys[end] not in ("(", "::"):
+                mentions.append(range(at + 1, end))
         steps = {
             t.value for at, t in enumerate(self._tokens) if keys[at + 1 : at + 3] == ["as", "("]
         }
-        tables = [m for m in mentions if self._tokens[m.start].value not in steps]
+        tables = [m for m in mentions if len(m) > 1 or self._tokens[m.start].value not in steps]
+        tables = [m for m in tables if "t" in keys[m.stop : m.stop + 2]] or tables
         if not tables:
             raise EngineError("it reads no table")
         return [m for m in tables if self._written(m) == self._written(tables[0])]
@@ -138,7 +134,7 @@ class SqlText:
         of_t = [at for at in names if self._keys[at - 2 : at] == ["t", "."]]
         return {name_key(self._tokens[at].value): at for at in reversed(of_t + names)}
 
-    def _compared(self) -> list[tuple[str, _Token]]:
+    def _compared(self) -> list[tuple[str, SqlToken]]:
         table = {at for mention in self._table_mentions for at in mention}
         tokens = (token for at, token in enumerate(self._tokens) if at not in table)
         return [(name_key(t.value) if t.is_name else t.value, t) for t in tokens]
@@ -150,30 +146,6 @@ class SqlText:
     def _written(self, tokens: range) -> str:
         return self._text[self._tokens[tokens[0]].start : self._tokens[tokens[-1]].end]
 
-    def _line_of(self, token: _Token) -> str:
+    def _line_of(self, token: SqlToken) -> str:
         line = self._text.count("\n", 0, token.start) + 1
         return f"{self._place}:{line}"
-
-
-def _tokens(text: str, dialect: Dialect) -> list[_Token]:
-    opening, closing = map(re.escape, dialect.quotes)
-    escape = r"\\.|" if dialect.escapes_names else ""
-    kinds = {
-        "comment": r"--[^\n]*|/\*.*?\*/",
-        "text": _ESCAPED_TEXT
-        if dialect.escaped_string == "'{0}'"
-        else f"E{_ESCAPED_TEXT}|{_PLAIN_TEXT}",
-        "name": rf"{opening}(?:{escape}[^{closing}]|{closing}{closing})*+{closing}",
-        "number": r"[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?",
-        "word": r"\w[\w$]*",
-        "sign": r"::|[^\s\ufeff]",
-    }
-    pattern = "|".join(f"(?P<{kind}>{form})" for kind, form in kinds.items())
-    tokens = []
-    for found in re.finditer(pattern, text, re.IGNORECASE | re.DOTALL):
-        kind, value = str(found.lastgroup), found[0]
-        if kind in ("text", "name"):
-            value = value.lstrip("eE")[1:-1].replace(value[-1] * 2, value[-1])
-        if kind != "comment":
-            tokens.append(_Token(kind, value, *found.span()))
-    return tokens

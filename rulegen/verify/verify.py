@@ -1,10 +1,13 @@
 """Runs the exported Python and SQL beside the evaluator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+
+import polars as pl
 
 from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
@@ -15,8 +18,9 @@ from rulegen.support.files import read_text
 from rulegen.support.formatting import counted
 from rulegen.support.notes import note
 from rulegen.support.options import mention
-from rulegen.tables.context import numbered
+from rulegen.tables.context import ReadContext, numbered
 from rulegen.tables.database.connection import Database, EngineError, connect
+from rulegen.tables.database.export import query_for
 from rulegen.tables.database.remote import Remote, remote
 from rulegen.tables.database.source import batches, name_of
 from rulegen.tables.load import read
@@ -27,7 +31,9 @@ from rulegen.tables.table import Table
 from rulegen.targets.export import export_sql
 from rulegen.targets.options import SqlOptions
 from rulegen.targets.sql.engines import DUCKDB, SQLITE
+from rulegen.targets.sql.schema import Schema
 from rulegen.targets.sql.spelling import Spelling
+from rulegen.verify.assumptions import as_declared, as_in_table
 from rulegen.verify.cases import Cases, cases_in, generated_cases
 from rulegen.verify.comparison import Answer, Comparison
 from rulegen.verify.misreading import InputCounts
@@ -61,7 +67,9 @@ def _try_reasons(
     book: RuleBook, options: VerifyOptions, databases: Sequence[Database], result: Verification
 ) -> None:
     """Add what the exports get wrong on the generated cases, if they give reasons as well."""
-    options = VerifyOptions(db=options.db, prefix=options.prefix, reasons=_FEW_REASONS)
+    options = VerifyOptions(
+        db=options.db, prefix=options.prefix, reasons=_FEW_REASONS, plain=options.plain
+    )
     asked = mention("reasons", _FEW_REASONS)
     try:
         found = _Verifier(book, options, databases, None).run()
@@ -121,31 +129,48 @@ class _Verifier:
         else:
             columns = {i: own for i in inputs if self._file and (own := self._file.spelling_of(i))}
 
-        def export(name: str, origin: str, sql: SqlText) -> SqlExport:
-            added = [options.prefix + output.name for output in self._plan.outputs]
-            return SqlExport(name, origin, sql, database, not options.db, added, columns)
-
+        added = [
+            Spelling(database.dialect).allowed_name(options.prefix + o.name)
+            for o in self._plan.outputs
+        ]
+        export = partial(
+            SqlExport, database=database, is_own=not options.db, added=added, columns=columns
+        )
+        compiling = self._compile_options(database)
         if self._file:
-            yield export(database.title, str(options.sql), self._file)
+            schema = self._compiled_for(database, self._file)[1]
+            yield export(database.title, str(options.sql), self._file, schema=schema)
             return
-        plain = self._compile_options(database)
         # Built in any case, since it refuses a table that has a column which the query adds.
-        for_table = table and table.export_query(book, plain)
-        text = export_sql(book, plain)
-        yield export(database.title, command_for(book, plain), SqlText(text, database.dialect))
-        if (
-            for_table
-            and not self._is_query
-            and (other := export_sql(book, plain, for_table)) != text
-        ):
-            command = command_for(book, replace(plain, dialect=None, db="URL"))
+        query = table and query_for(database, table, book, compiling)
+        is_for_table = query and not self._is_query
+        if not (is_for_table and options.plain):
+            text = SqlText(export_sql(book, compiling), database.dialect)
+            yield export(database.title, command_for(book, compiling), text)
+        if query and is_for_table:
+            command = command_for(book, replace(compiling, dialect=None, db="URL"))
+            text = SqlText(export_sql(book, compiling, query), database.dialect)
             name = f"{database.title} (compiled for the table)"
-            yield export(name, command, SqlText(other, database.dialect))
+            yield export(name, command, text, schema=query.schema)
 
     def _compile_options(self, database: Database) -> SqlOptions:
-        plain = replace(self._options.compiling, dialect=database.dialect.name)
+        options = replace(self._options.compiling, dialect=database.dialect.name)
         is_table = self._remote and not (self._is_query or self._file)
-        return replace(plain, table=str(self._data)) if is_table else plain
+        return replace(options, table=str(self._data)) if is_table else options
+
+    def _compiled_for(self, database: Database, file: SqlText) -> tuple[SqlText, Schema | None]:
+        """Give what `compile` now writes in a file's form, and the schema if it is for a table."""
+        options, query = (
+            replace(self._compile_options(database), view="view" if file.is_view else None),
+            None,
+        )
+        if file.is_for_table:
+            if self._remote is None:
+                help = f"give {mention('db', 'URL')}, and that table or no DATA"
+                raise RulegenError(f"`{self._options.sql}` was compiled for one table", help)
+            query = query_for(database, self._remote, self._book, options)
+        text = SqlText(export_sql(self._book, options, query), database.dialect)
+        return text, query.schema if query else None
 
     def _run_on_table(self, table: Table) -> None:
         scripted = self._script_answers(table)
@@ -181,9 +206,7 @@ class _Verifier:
         database = self._queries[0].database
         if self._file is None or database.title in self._result.failures:
             return None
-        compiled = SqlText(
-            export_sql(self._book, self._compile_options(database)), database.dialect
-        )
+        compiled, _ = self._compiled_for(database, self._file)
         if not (place := self._file.first_difference(compiled)):
             return None
         message = f"from {place} on, the query is not what `compile` writes for these rules"
@@ -196,7 +219,42 @@ class _Verifier:
         if scripted:
             comparison.compare(name, cases, scripted, f", {_AS_SCRIPT}", known=differing)
         for query in self._queries:
-            comparison.run(query, cases)
+            if query.schema and self._remote:
+                self._run_as_in_table(query, query.schema, cases, self._remote)
+            else:
+                comparison.run(query, as_declared(cases) if self._options.plain else cases)
+
+    def _run_as_in_table(
+        self, query: SqlExport, schema: Schema, cases: Cases, table: Remote
+    ) -> None:
+        """Run a query that was written for a table on cases that have that table's types."""
+        with self._comparison.running(query.name):
+            results = query.results_for(as_in_table(cases, schema))
+            rows, _ = self._compare_returned(query, results, table, cases.place)
+            if rows != len(cases):
+                raise EngineError("it does not return each of its table's rows once")
+
+    def _compare_returned(
+        self,
+        query: SqlExport,
+        results: Iterator[pl.DataFrame],
+        table: Remote,
+        place: Callable[[int], str] | None = None,
+    ) -> tuple[int, int]:
+        """Hold each answer to the inputs that come back with it. Give their count and checksum."""
+        rows = total = 0
+        for batch in numbered(results):
+            returned(batch.frame, table.outline.require_all(i.name for i in self._plan.inputs))
+            answers = query.added_to(batch.frame)
+            for cases in cases_in(Table.of(batch, self._context(table)), self._plan):
+                placed = replace(cases, place=place or cases.place)
+                self._comparison.compare(query.name, placed, answers[cases.first :][: len(cases)])
+                rows, total = rows + len(cases), total + _checksum(cases)
+        return rows, total
+
+    def _context(self, table: Remote) -> ReadContext:
+        options = replace(self._options, db=self._queries[0].database.place)
+        return replace(table.outline.context, options=options)
 
     def _run_in_place(self, table: Remote) -> None:
         """Have the engine score its own table, so that the columns have their real names and types.
@@ -205,7 +263,7 @@ class _Verifier:
         A checksum of those inputs shows that they are the table's.
         """
         database, checksum = self._queries[0].database, 0
-        context = replace(table.outline.context, options=replace(self._options, db=database.place))
+        context = self._context(table)
         kept = table.outline.require_all(input.name for input in self._plan.inputs)
         columns = ", ".join(map(Spelling(table.dialect).exact_name, kept)) or "1 AS one"
         for batch in numbered(batches(database, f"SELECT {columns} FROM {table.sql} AS t")):
@@ -217,15 +275,8 @@ class _Verifier:
             raise no_rows(context)
         for query in self._queries:
             with self._comparison.running(query.name):
-                rows = total = 0
-                for batch in numbered(query.results(self._source_for(query, table))):
-                    returned(batch.frame, kept)
-                    answers = query.added_to(batch.frame)
-                    for cases in cases_in(Table.of(batch, context), self._plan):
-                        self._comparison.compare(
-                            query.name, cases, answers[cases.first :][: len(cases)]
-                        )
-                        rows, total = rows + len(cases), total + _checksum(cases)
+                results = query.results(self._source_for(query, table))
+                rows, total = self._compare_returned(query, results, table)
                 # A query as DATA may give other rows each time, as one that takes a sample does.
                 if not self._is_query and (rows, total) != (self._result.rows, checksum):
                     theirs = f"the {counted(self._result.rows, 'row')} of the table"

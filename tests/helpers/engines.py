@@ -1,11 +1,13 @@
-"""Five real SQL engines behind one interface, and the fixtures that run a test on each.
+"""Real SQL engines behind one interface, and the fixtures that run a test on each.
 
 Servers start when first wanted, on loopback in a temporary folder, and stop with the process.
 """
 
 import atexit
 import getpass
+import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -13,13 +15,13 @@ import sqlite3
 import subprocess
 import tempfile
 import time
-from datetime import date
-from functools import cache
+from datetime import date, datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 
 import pytest
 
-NAMES = ("sqlite", "duckdb", "postgres", "mysql", "spark")
+NAMES = ("sqlite", "duckdb", "postgres", "mysql", "spark", "clickhouse")
 PASSWORD = "s3cr3t-pass"
 
 
@@ -56,6 +58,10 @@ class Engine:
     def insert(self, table, width, rows):
         marks = ", ".join([self.placeholder] * width)
         self.connection.cursor().executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+
+    def stored(self, name, form):
+        """The name of a column, in a table that suits a form of query."""
+        return name
 
     def named(self, name):
         return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
@@ -120,6 +126,12 @@ class Postgres(Engine):
             user,
             lambda: psycopg.connect(self.url, autocommit=True, prepare_threshold=None),
         )
+
+    def stored(self, name, form):
+        is_unquoted = form in ("plain", "ansi", "plain db") and re.fullmatch(
+            "[A-Za-z][A-Za-z0-9_]*", name
+        )
+        return name.lower() if is_unquoted else name
 
     def insert(self, table, width, rows):
         with self.connection.cursor().copy(f"COPY {table} FROM STDIN") as copy:
@@ -188,6 +200,9 @@ class Spark(Engine):
         frame = self.execute(sql)
         return frame.columns, list(map(tuple, frame.collect()))
 
+    def described(self, table):
+        return self.session.table(table).dtypes
+
     def load(self, table, columns, rows):
         given = _arrow(len(columns), rows)
         if len(rows) < self._ROWS_FOR_A_FILE:
@@ -199,6 +214,173 @@ class Spark(Engine):
         types = (self.types.get(type, type) for type in columns.values())
         casts = [f"CAST(c{at} AS {type})" for at, type in enumerate(types)]
         frame.selectExpr(*casts).toDF(*columns).createOrReplaceTempView(table)
+
+
+class Clickhouse(Engine):
+    name, quote = "clickhouse", "`"
+    types = {"number": "Float64", "text": "String", "boolean": "Bool", "date": "Date32"}  # noqa: RUF012
+    types |= {"date time": "DateTime64(6, 'UTC')"}
+
+    def __init__(self, folder):
+        self._session = _imported("chdb.session").Session(str(folder / "data"))
+        self._file = folder / "rows.parquet"
+        self.execute("SET max_threads = 1, schema_inference_use_cache_for_file = 0")
+        atexit.register(self._session.close)
+
+    def execute(self, sql):
+        return self._session.query(sql, "Arrow")
+
+    def rows(self, sql):
+        table = _imported("pyarrow").ipc.open_file(self.execute(sql).bytes()).read_all()
+        columns = (
+            [v.replace(tzinfo=None) if isinstance(v, datetime) else v for v in column.to_pylist()]
+            for column in table.columns
+        )
+        return table.column_names, list(zip(*columns, strict=True))
+
+    def described(self, table):
+        return [row[:2] for row in self.rows(f"DESCRIBE {table}")[1]]
+
+    def load(self, table, columns, rows):
+        types = [self.types.get(type, type) for type in columns.values()]
+        types = [type if "Nullable" in type else f"Nullable({type})" for type in types]
+        listed = ", ".join(f"{self.named(n)} {t}" for n, t in zip(columns, types, strict=True))
+        self.execute(f"CREATE OR REPLACE TABLE {table} ({listed}) ENGINE = Memory")
+        _imported("pyarrow.parquet").write_table(_arrow(len(columns), rows), self._file)
+        given = ", ".join(f"c{at}" for at in range(len(columns)))
+        self.execute(f"INSERT INTO {table} SELECT {given} FROM file('{self._file}')")
+
+    def named(self, name):
+        return super().named(name.replace("\\", "\\\\"))
+
+
+class Bigquery(Engine):
+    """Google's reference evaluator for BigQuery's language, in an unofficial build."""
+
+    name, overflows, keeps_order = "bigquery", False, False
+    types = {"number": "FLOAT64", "text": "STRING", "boolean": "BOOL", "date": "DATE"}  # noqa: RUF012
+    types |= {"date time": "DATETIME", "INTEGER": "INT64"}
+
+    def __init__(self, folder):
+        self._api, self._types = _imported("zetasql.api"), _imported("zetasql.types")
+        self._service = _imported("zetasql.core").ZetaSqlLocalService.get_instance()
+        self._language = self._types.LanguageOptions.maximum_features()
+        for feature in ("ANNOTATION_FRAMEWORK", "COLLATION_SUPPORT"):
+            self._language.enabled_language_features.append(
+                self._types.LanguageFeature[f"FEATURE_{feature}"]
+            )
+        self._language.product_mode = self._types.ProductMode.PRODUCT_EXTERNAL
+
+    def described(self, table):
+        return list(self._columns.items())
+
+    def load(self, table, columns, rows):
+        """It holds one table, of text, and casts that to the columns' types in each query."""
+        self._table, self._columns = table, {n: self.types.get(t, t) for n, t in columns.items()}
+        texts = [[None if cell is None else str(cell) for cell in row] for row in rows]
+        self._content = {"given": self._api.create_table_content(texts)}
+        given = self._api.TableBuilder("given")
+        for at in range(len(columns)):
+            given.add_column(f"c{at}", self._types.TypeKind.TYPE_STRING)
+        functions = self._types.ZetaSQLBuiltinFunctionOptions(language_options=self._language)
+        catalog = self._api.CatalogBuilder("test").add_table(given.build())
+        self._catalog = catalog.with_builtin_functions(functions).build()
+
+    def rows(self, sql):
+        columns = enumerate(self._columns.items())
+        casts = ", ".join(f"CAST(c{at} AS {type}) AS {self.named(n)}" for at, (n, type) in columns)
+        result = self._service.evaluate_query(
+            sql=f"WITH {self._table} AS (SELECT {casts} FROM given) (\n{sql}\n)",
+            options=self._types.AnalyzerOptions(language_options=self._language),
+            simple_catalog=self._catalog,
+            table_content=self._content,
+        ).to_proto()
+        rows = (tuple(map(self._value, row.cell)) for row in result.content.table_data.row)
+        return [column.name for column in result.prepared.columns], list(rows)
+
+    def _value(self, cell):
+        kind = cell.WhichOneof("value")
+        if kind == "datetime_value":
+            bits = cell.datetime_value.bit_field_datetime_seconds
+            places = ((26, 14), (22, 4), (17, 5), (12, 5), (6, 6), (0, 6))
+            return datetime(*(bits >> shift & (1 << width) - 1 for shift, width in places))
+        if kind == "date_value":
+            return date(1970, 1, 1) + timedelta(cell.date_value)
+        return kind and getattr(cell, kind)
+
+    def named(self, name):
+        return f"`{json.dumps(name, ensure_ascii=False)[1:-1]}`"
+
+    def stored(self, name, form):
+        """The evaluator takes any name, but BigQuery bars these signs."""
+        return re.sub(r'[!"$()*,./;?@[\\\]^`{}~]', "_", name)
+
+
+class Trino(Engine):
+    """It takes a minute to start, so only the benchmarks use it."""
+
+    name, keeps_order = "trino", False
+    types = Engine.types | {"text": "VARCHAR"}
+
+    def __init__(self, folder):
+        home = Path(_program("trino-server")).parents[1]
+        port, client = _free_port(), _imported("trino.dbapi")
+        settings = {
+            "node.environment": "test",
+            "node.internal-address": "127.0.0.1",
+            "node.bind-ip": "127.0.0.1",
+            "http-server.http.port": port,
+            "http-server.log.enabled": "false",
+            "discovery.uri": f"http://127.0.0.1:{port}",
+            "plugin.dir": folder / "plugin",
+            "catalog.config-dir": folder / "catalog",
+        }
+        for part in ("plugin", "catalog"):
+            (folder / part).mkdir()
+        (folder / "plugin/memory").symlink_to(home / "opt/trino-server/plugin/memory")
+        (folder / "catalog/memory.properties").write_text("connector.name=memory")
+        (folder / "config").write_text("".join(f"{k}={v}\n" for k, v in settings.items()))
+        java = [home / "bin/java", "-Xmx4G", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1"]
+        java += ["-Djdk.attach.allowAttachSelf=true", f"-Dconfig={folder}/config"]
+        self.url = f"trino://tester@127.0.0.1:{port}/memory/default"
+
+        def connect():
+            connection = client.connect(
+                "127.0.0.1", port, "tester", catalog="memory", schema="default", timezone="UTC"
+            )
+            connection.cursor().execute("CREATE TABLE ready AS SELECT 1 AS one").fetchall()
+            return connection
+
+        server = [*java, "-cp", home / "opt/trino-server/lib/*", "io.trino.server.TrinoServer"]
+        self.connection = _serve(server, None, connect, signal.SIGKILL)
+
+    def execute(self, sql):
+        cursor = super().execute(sql)
+        cursor.fetchall = partial(list, cursor.fetchall())  # a statement runs only as it is read
+        return cursor
+
+    def load(self, table, columns, rows):
+        self._types = [self.types.get(type, type) for type in columns.values()]
+        super().load(table, columns, rows)
+
+    def insert(self, table, width, rows):
+        casts = ", ".join(
+            f"CAST(json_extract_scalar(r, '$[{at}]') AS {t})" for at, t in enumerate(self._types)
+        )
+        words = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
+        cells = [
+            [words.get(str(v), str(v)) if isinstance(v, float) else v for v in row] for row in rows
+        ]
+        size = 1 + 20_000 // width
+        for start in range(0, len(cells), size):
+            text = json.dumps(cells[start : start + size], default=str).replace("'", "''")
+            self.execute(
+                f"INSERT INTO {table} SELECT {casts} FROM UNNEST(CAST(JSON '{text}' AS "
+                "ARRAY(JSON))) AS given(r)"
+            )
+
+    def stored(self, name, form):
+        return name.lower()
 
 
 @cache
@@ -227,7 +409,7 @@ def engine(request):
     return started(request.param)
 
 
-@pytest.fixture(params=each(*NAMES[:-1]))
+@pytest.fixture(params=each(*NAMES[:4]))
 def database(request):
     """An engine that `--db` can reach. Get its address last, with `url_of`."""
     return started(request.param)
@@ -277,12 +459,12 @@ def _run(command, user):
     subprocess.run(command, user=user, cwd="/", check=True, capture_output=True)
 
 
-def _serve(command, user, connect):
+def _serve(command, user, connect, stop=signal.SIGQUIT):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     server = subprocess.Popen(command, user=user, cwd="/", **quiet)
     atexit.register(server.wait)
-    atexit.register(server.send_signal, signal.SIGQUIT)  # both stop without waiting for clients
-    deadline = time.monotonic() + 120
+    atexit.register(server.send_signal, stop)  # without waiting for clients
+    deadline = time.monotonic() + 300
     while True:
         try:
             connection = connect()

@@ -135,3 +135,37 @@ def test_a_file_for_an_engine_in_memory_needs_no_database(tmp_path):
     RULES.to_sql("postgres", output=file)
     with pytest.raises(RulegenError, match="name the engine"):
         RULES.verify(sql=file)
+
+
+PLANS = parse(
+    "input paperless: Yes, No\ninput plan: Basic, Gold\ninput months: number\n"
+    "decide keeps: yes, no\n  if paperless = Yes and plan != Gold and months > 2.5 then no\n  "
+    "else yes"
+)
+
+
+@pytest.fixture
+def plans(database):
+    columns = {"id": "INTEGER", "paperless": "boolean", "plan": "text", "months": "INTEGER"}
+    database.load("plans", columns, [[1, True, "Basic", 3], [2, False, "Gold", None]])
+    return url_of(database)
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_file_compiled_for_a_table_is_tried_on_cases_of_its_types(plans, tmp_path, plain):
+    file = tmp_path / "plans.sql"
+    query = PLANS.to_sql(db=plans, table="plans", plain=plain, output=file)
+    result = PLANS.verify(db=plans, sql=file)
+    assert result.ok, result
+    assert PLANS.verify("plans", db=plans, plain=plain).ok
+    file.write_text(query.replace("> 2.5", "> 1.5"))  # no row of the table shows this
+    assert PLANS.verify(db=plans, sql=file).disagreements
+
+
+def test_a_plain_query_is_tried_on_cases_that_are_as_declared(tmp_path):
+    assert PLANS.verify(plain=True).ok
+    file = tmp_path / "plans.sql"
+    query = PLANS.to_sql("sqlite", plain=True, output=file)
+    assert PLANS.verify(sql=file).ok
+    file.write_text(query.replace("'Gold'", "'gold'"))
+    assert PLANS.verify(sql=file).disagreements

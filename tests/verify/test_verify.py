@@ -57,7 +57,7 @@ def test_a_broken_python_template_is_caught(break_template):
 
 
 def test_a_query_that_does_not_run_is_a_failure(break_template, database):
-    break_template("sql/query.j2", "FROM {{ source }}", "FORM {{ source }}")
+    break_template("sql/parts.j2", "SELECT {{ kept }}", "SELECT , {{ kept }}")
     result = RULES.verify(db=url_of(database))
     assert not result.ok
     assert list(result.failures) == result.targets[1:]
@@ -102,7 +102,8 @@ def test_a_table_is_verified_with_the_command_that_is_named(cli, database, tmp_p
     run = cli("verify", path, "orders", "--db", url_of(database), "--prefix=x_")
     command = f"compile {path} --to sql --dialect {database.name} --prefix x_ --table orders"
     assert run.status == 0
-    assert run.out.endswith(f" and 2 rows\n  verified: rulegen {command}\n")
+    assert f" and 2 rows\n  verified: rulegen {command}\n" in run.out
+    assert run.out.endswith(" --to sql --db URL --prefix x_ --table orders\n")
     assert database.rows(cli(*command.split()).out)[0][1] == "x_d_outcome"
 
 

@@ -18,7 +18,7 @@ from rulegen.tables.database.connection import Database
 from rulegen.tables.database.remote import Remote
 from rulegen.targets.sql.query import Query, SelectItem
 from rulegen.targets.sql.spelling import Spelling
-from rulegen.targets.sql.steps import Fragment
+from rulegen.targets.sql.values import Fragment
 
 _MOST_SUMS = 1200  # in one query, since engines limit its columns
 # The added columns begin with this, so that they differ from the table's own.
@@ -95,7 +95,7 @@ class RemoteCases:
         """Add a column for each of the facts, under its keyword."""
         cases = cls(database, table, {})
         for name, expression in facts.expressions.items():
-            query = table.query(expression.plan)
+            query = cases.table.query(expression.plan)
             cases = cases.extended(query, {name: (query.added()[0].fragment, expression.type)})
         if "by" in cases.types:
             groups = cases._sql([], [], distinct=cases._named("by"))
@@ -110,7 +110,8 @@ class RemoteCases:
         keep = [_PREFIX + name for name in self.types] if is_last else None
         sql = f"(\n{query.select(self.table.sql, added, keep)}\n)"
         types = {**self.types, **{name: type for name, (_, type) in columns.items()}}
-        return replace(self, types=types).over(replace(self.table, sql=sql))
+        table = self.table.widened(sql, [name for name, _ in added])
+        return replace(self, types=types).over(table)
 
     def parted(self, left: str, right: str) -> tuple["RemoteCases", "RemoteCases"]:
         """Give the rows in which two columns are the same, or both blank, and then the others."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +11,8 @@ from rulegen.support.errors import RulegenError, require_unicode
 from rulegen.support.options import mention
 from rulegen.tables.url import database_file
 from rulegen.targets.sql.dialect import Dialect
-from rulegen.targets.sql.engines import dialect_named
+from rulegen.targets.sql.engines import ANSI, dialect_named, find_dialect
+from rulegen.targets.sql.hoisting import hoisted
 
 BATCH_ROWS = 50_000
 
@@ -29,6 +30,7 @@ _READ_ONLY = {
     "mariadb": "SET SESSION TRANSACTION READ ONLY",
 }
 _CONNECT_SECONDS = 20
+_WITH_TIMEOUT = ("psycopg", "psycopg2", "pymysql", "mysqldb")  # the drivers that take one
 _SECRET = re.compile("pass|pwd|secret|token|key|odbc", re.IGNORECASE)
 # What a message may hold by chance: words, a file's name, a port or an address, or a short text.
 _GUESSABLE = re.compile(r"[A-Za-z _.'/-]+|[0-9.:]+|.{1,5}")
@@ -65,6 +67,11 @@ class Database:
         return dialect_named(self.engine)
 
     @property
+    def nearest_dialect(self) -> Dialect:
+        """Give the engine's dialect, or standard SQL if it has none of its own."""
+        return find_dialect(self.engine) or replace(ANSI, folds_names=str.upper)
+
+    @property
     def title(self) -> str:
         return self.dialect.title
 
@@ -75,6 +82,7 @@ class Database:
     @contextmanager
     def query(self, sql: str) -> Iterator[QueryCursor]:
         """Run a query and give a cursor that streams its rows."""
+        sql = hoisted(sql, self.nearest_dialect)
         with self.reporting(sql):
             if not self._is_server:
                 cursor = self.connection.execute(sql)
@@ -94,6 +102,7 @@ class Database:
             return [row for batch in iter(lambda: result.fetch(BATCH_ROWS), []) for row in batch]
 
     def commit(self, statement: str) -> None:
+        statement = hoisted(statement, self.nearest_dialect)
         with self.reporting(statement):
             if self._is_server:
                 self.connection.exec_driver_sql(statement, None, {"no_parameters": True})
@@ -163,7 +172,8 @@ def _open_server(address: str, write: bool, stack: ExitStack) -> Database:
     public = str([values for key, values in url.query.items() if not _SECRET.search(key)])
     secrets = tuple(each for each in (url.password, *options) if each and each not in public)
     try:
-        timeout = {"connect_timeout": _CONNECT_SECONDS} if extra and not url.query else {}
+        can_wait = url.get_driver_name() in _WITH_TIMEOUT and "connect_timeout" not in url.query
+        timeout = {"connect_timeout": _CONNECT_SECONDS} if can_wait else {}
         unpooled = sqlalchemy.pool.NullPool
         engine = sqlalchemy.create_engine(
             url, poolclass=unpooled, connect_args=timeout, future=True

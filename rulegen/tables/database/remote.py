@@ -1,29 +1,22 @@
 """Describes a table that stays in its engine: its columns, and the rows that a condition picks."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from rulegen.model.book import RuleBook
-from rulegen.model.text import name_key
-from rulegen.plan.lower import scoring_plan
 from rulegen.plan.steps import Plan
-from rulegen.support.errors import RulegenError
-from rulegen.support.formatting import listing, shown
-from rulegen.support.options import mention
 from rulegen.tables.context import ReadContext
-from rulegen.tables.database.connection import Database, connect
+from rulegen.tables.database.connection import Database
 from rulegen.tables.database.source import as_table, batches, columns_of, name_of
 from rulegen.tables.options import ReadOptions
 from rulegen.tables.polars_guards import require_working_threads
 from rulegen.tables.table import Table
 from rulegen.tables.where import Where, undeclared_columns
-from rulegen.targets.export import export_sql, guard_export
-from rulegen.targets.options import SqlOptions
 from rulegen.targets.sql.dialect import Dialect
-from rulegen.targets.sql.engines import dialect_named
 from rulegen.targets.sql.query import Query
+from rulegen.targets.sql.schema import Schema, Storage, StoredColumn
 from rulegen.targets.sql.spelling import Spelling
 
 # A column that only `--where` names takes its type, and its values, from so many of its own.
@@ -34,28 +27,37 @@ _SAMPLE_ROWS = 100
 
 @dataclass(frozen=True)
 class Remote:
-    """Holds the `sql` that goes after `FROM`, and an `outline` with the columns but no rows."""
+    """Holds the `sql` that goes after `FROM`, and an `outline` with the columns but no rows.
+
+    `storages` gives the kind of each column, where the engine tells.
+    """
 
     sql: str
     outline: Table
     dialect: Dialect
+    storages: Mapping[str, Storage | None] = field(default_factory=dict)
 
-    def query(self, plan: Plan, columns: dict[str, str] | None = None) -> Query:
-        """Build a plan's query. An input that is not in `columns` is matched by its name."""
-        columns = columns or {}
-        names = [input.name for input in plan.inputs if input.name not in columns]
-        found = dict(zip(names, self.outline.require_all(names), strict=True))
-        return Query(plan, self.dialect, found | columns, len(self.outline.names))
+    def widened(self, sql: str, added: Sequence[str]) -> "Remote":
+        """Give the table that `sql` makes of this one by adding some columns."""
+        return replace(
+            self, sql=sql, outline=outline([*self.outline.names, *added], self.outline.source)
+        )
 
-    def export_query(self, book: RuleBook, options: SqlOptions) -> Query:
-        """Build the query that `compile` writes. It may not add a column that the table has."""
-        plan = scoring_plan(book, options.derived, self.dialect.max_depth, options.reasons)
-        added = {name_key(options.prefix + output.name) for output in plan.outputs}
-        if clashes := [shown(name) for name in self.outline.names if name_key(name) in added]:
-            message = f"the table already has {listing(clashes)}, which the query would add"
-            help = f"rename the new columns with {mention('prefix', 'new_')}"
-            raise RulegenError(message, help, self.outline.source)
-        return self.query(plan)
+    def schema(self, plan: Plan, columns: Mapping[str, str] | None = None) -> Schema:
+        """Find each input's column. One that is not in `columns` is matched by its name."""
+        names = [input.name for input in plan.inputs if input.name not in (columns or {})]
+        allowed = Spelling(self.dialect).allowed_name  # some engines bar a dot from a name
+        sought = [name if self.outline.find(name) else allowed(name) for name in names]
+        found = dict(zip(names, self.outline.require_all(sought), strict=True))
+        found.update(columns or {})
+        stored = {input: StoredColumn(own, self.storages.get(own)) for input, own in found.items()}
+        return Schema(stored, self.outline.names)
+
+    def query(
+        self, plan: Plan, columns: Mapping[str, str] | None = None, prefix: str = ""
+    ) -> Query:
+        """Build a plan's query, which is right for whatever the cells hold."""
+        return Query(plan, self.dialect, self.schema(plan, columns), prefix=prefix)
 
 
 def outline(names: Sequence[str], source: str) -> Table:
@@ -67,8 +69,8 @@ def outline(names: Sequence[str], source: str) -> Table:
 
 def remote(database: Database, table_or_query: str, book: RuleBook, where: str | None) -> Remote:
     sql = as_table(database, table_or_query)
-    name = name_of(table_or_query)
-    table = Remote(sql, outline(columns_of(database, sql), name), database.dialect)
+    name, storages = name_of(table_or_query), columns_of(database, sql)
+    table = Remote(sql, outline(list(storages), name), database.nearest_dialect, storages)
     return meeting(database, table, book, where)
 
 
@@ -80,17 +82,6 @@ def meeting(database: Database, table: Remote, book: RuleBook, where: str | None
     query = table.query(Where(where, sample, book).plan)
     chosen = query.select(table.sql, [], where=query.added()[0].fragment)
     return replace(table, sql=f"(\n{chosen}\n)")
-
-
-def export_for_table(book: RuleBook, options: SqlOptions) -> str:
-    """Write the SQL for a table of the database `options.db`, with that table's column names."""
-    guard_export(book, options, ReadOptions(db=options.db).file_of(options.table))
-    with connect(str(options.db)) as database:
-        if options.dialect is not None and dialect_named(options.dialect) is not database.dialect:
-            message = f"{mention('dialect', options.dialect)} does not go with {database.title}"
-            raise RulegenError(message, f"leave it out, since {mention('db')} gives the dialect")
-        table = remote(database, options.table, book, where=None)
-    return export_sql(book, options, table.export_query(book, options))
 
 
 def sample_for(database: Database, table: Remote, book: RuleBook, expression: str) -> Table:

@@ -11,14 +11,12 @@ import polars as pl
 
 from rulegen.support.errors import RulegenError
 from rulegen.tables.database.connection import BATCH_ROWS, Database, EngineError, connect
-from rulegen.targets.sql.dialect import Dialect
+from rulegen.tables.database.types import storage_of
 from rulegen.targets.sql.engines import MYSQL, find_dialect
+from rulegen.targets.sql.schema import Storage, storage_named
 from rulegen.targets.sql.spelling import Spelling
 
 _QUERY = re.compile(r"(?:\s|--.*\n|/\*[\s\S]*?\*/)*+(?:\(|(?:select|with|values|from)\b\W)", re.I)
-# The drivers' codes for a 32-bit float, which they read from digits too few to be its value.
-_SINGLE = {"postgresql": 700, "mysql": 4, "mariadb": 4}
-_STANDARD = Dialect(name="standard", title="Standard SQL", holds_text="", upper_names=True)
 _NOT_IN_POLARS = re.compile(r"\b(INTERVAL|UNION|VARIANT|BIT|BIGNUM|GEOMETRY|UHUGEINT)\b")
 _PLAIN = {bool, int, float, str, bytes, date, time, Decimal}
 
@@ -40,12 +38,20 @@ def as_table(database: Database, table_or_query: str) -> str:
     """Return the SQL that stands for a table or query after `FROM`."""
     if _QUERY.match(table_or_query):
         return f"(\n{table_or_query.rstrip().removesuffix(';')}\n)"
-    return _spelling(database).table(table_or_query)
+    return Spelling(database.nearest_dialect).table(table_or_query)
 
 
-def columns_of(database: Database, source: str) -> list[str]:
-    with database.query(f"SELECT * FROM {source} AS t WHERE 1 = 0") as result:
-        return _names(result.description)
+def columns_of(database: Database, source: str) -> dict[str, Storage | None]:
+    """Give the name and the kind of each column of a table or a bracketed query."""
+    sql = f"SELECT * FROM {source} t WHERE 1 = 0"
+    if database.engine == "duckdb":  # before version 1.4, its descriptions have no exact types
+        with database.reporting(sql):
+            relation = database.connection.sql(sql)
+            named = (storage_named(str(type)) for type in relation.types)
+            return dict(zip(_names(relation.description), named, strict=True))
+    with database.query(sql) as result:
+        storages = (storage_of(column, database.engine) for column in result.description)
+        return dict(zip(_names(result.description), storages, strict=True))
 
 
 def exists(database: Database, source: str) -> bool:
@@ -64,17 +70,16 @@ def batches(database: Database, sql: str) -> Iterator[pl.DataFrame]:
         sql, singles = _with_exact_floats(database, sql)
     with database.query(sql) as result:
         names, rows = _names(result.description), result.fetch(BATCH_ROWS)
-        singles = singles or [c[1] == _SINGLE.get(database.engine, -1) for c in result.description]
+        # Drivers read a 32-bit float from digits too few to be its value.
+        singles = singles or [
+            storage_of(c, database.engine) == "single" for c in result.description
+        ]
         if not rows:
             yield pl.DataFrame(schema=names)
         while rows:
             columns = zip(names, zip(*rows, strict=True), singles, strict=True)
             yield pl.DataFrame({name: _series(cells, single) for name, cells, single in columns})
             rows = result.fetch(BATCH_ROWS)
-
-
-def _spelling(database: Database) -> Spelling:
-    return Spelling(find_dialect(database.engine) or _STANDARD)
 
 
 def _names(description: Sequence[Sequence[Any]]) -> list[str]:
@@ -87,7 +92,7 @@ def _names(description: Sequence[Sequence[Any]]) -> list[str]:
 def _arrow_batches(database: Database, sql: str) -> Iterator[pl.DataFrame]:
     with database.reporting():
         relation = database.connection.sql(sql)
-        names = map(_spelling(database).exact_name, _names(relation.description))
+        names = map(Spelling(database.nearest_dialect).exact_name, _names(relation.description))
         types = zip(names, map(str, relation.types), strict=True)
         columns = (f"{n}::VARCHAR AS {n}" if _NOT_IN_POLARS.search(t) else n for n, t in types)
         relation = relation.project(", ".join(columns))
@@ -103,11 +108,8 @@ def _arrow_batches(database: Database, sql: str) -> Iterator[pl.DataFrame]:
 
 def _with_exact_floats(database: Database, sql: str) -> tuple[str, list[bool]]:
     """Cast each FLOAT in a query to DOUBLE, as MySQL sends only six digits, and mark them."""
-    source, name = as_table(database, sql), _spelling(database).exact_name
-    with database.query(f"SELECT * FROM {source} AS t WHERE 1 = 0") as result:
-        is_single = {
-            name(column[0]): column[1] == _SINGLE["mysql"] for column in result.description
-        }
+    source, name = as_table(database, sql), Spelling(database.nearest_dialect).exact_name
+    is_single = {name(n): kind == "single" for n, kind in columns_of(database, source).items()}
     if not any(is_single.values()):
         return sql, []
     columns = (f"CAST({n} AS DOUBLE) AS {n}" if single else n for n, single in is_single.items())

@@ -1,5 +1,6 @@
 """Adds up or joins the outcomes of all true rules, over whole columns."""
 
+from itertools import groupby
 from math import prod
 from typing import cast
 
@@ -8,18 +9,14 @@ import numpy as np
 from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts
 from rulegen.model.expressions import Constant
 from rulegen.model.text import SEPARATOR
-from rulegen.plan.partition import Partition
-from rulegen.plan.predicates import Predicate
-from rulegen.plan.steps import Collect
-from rulegen.plan.terms import Atom, Slot
+from rulegen.plan.steps import Collect, RulePart
+from rulegen.plan.terms import Slot
 from rulegen.support.parallel import each_slice
 from rulegen.targets.numpy.view import RowView, SlotColumns, number_of
 
 _BLOCK_ROWS = 131_072  # so that a block's total stays in the processor's cache
 _RUN_LENGTH = 8
 _MOST_COMBINATIONS = 1 << 20
-
-_Part = tuple[Predicate, Atom]
 
 
 def collect(step: Collect, values: SlotColumns) -> Column:
@@ -45,29 +42,22 @@ def _total(step: Collect, values: SlotColumns) -> Numbers:
     return total
 
 
-def _runs(step: Collect) -> list[list[_Part]]:
+def _runs(step: Collect) -> list[list[RulePart]]:
     """Group neighbouring rules with fixed amounts, where adding them at once changes no bit.
 
     That is so if every amount is whole, or if the rules are bands of which only one can be true.
     """
     amounts = [number_of(o) if isinstance(o, Constant) else np.nan for o in step.options]
     is_whole = all(map(float.is_integer, amounts)) and sum(map(abs, amounts)) < 2**53
-    partition = Partition(predicate for predicate, _ in step.parts)
-    runs: list[list[_Part]] = []
-    axis, taken = None, 0  # the cells on which some rule of the last run is true
-    for predicate, amount in step.parts:
-        own_axis, cells = partition.region(predicate)
-        is_fixed = isinstance(amount, Constant)
-        is_band = is_fixed and own_axis == axis and not cells & taken
-        if not (runs and len(runs[-1]) < _RUN_LENGTH and (is_whole or is_band)):
-            runs.append([])
-            axis, taken = own_axis if is_fixed else None, 0
-        runs[-1].append((predicate, amount))
-        taken |= cells
+    parts, runs = list(step.parts), list[list[RulePart]]()
+    for band in [range(len(parts))] if is_whole else step.bands:
+        for is_fixed, same in groupby(band, lambda at: isinstance(step.options[at], Constant)):
+            own, size = [parts[at] for at in same], _RUN_LENGTH if is_fixed else 1
+            runs += (own[at : at + size] for at in range(0, len(own), size))
     return runs
 
 
-def _subtotal(run: list[_Part], view: RowView) -> Numbers:
+def _subtotal(run: list[RulePart], view: RowView) -> Numbers:
     """Give each rule a bit of one byte, and look that byte up among the possible subtotals."""
     codes, subtotals = np.zeros(view.size, dtype=np.uint8), np.zeros(1)
     for predicate, amount in run:

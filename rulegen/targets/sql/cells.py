@@ -21,10 +21,12 @@ from rulegen.model.text import (
 )
 from rulegen.model.types import NUMBER, Type
 from rulegen.targets.sql.functions import spelling_of
-from rulegen.targets.sql.layout import case, flowed
+from rulegen.targets.sql.layout import case
+from rulegen.targets.sql.schema import Storage
 from rulegen.targets.sql.spelling import Spelling
 
 _NUMBER = f"^{PLAIN_NUMBER}$"
+_DECIMAL = "^-?[0-9]+([.][0-9]+)?$"
 _DATE = f"^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}({TIME_OF_DAY})?$"
 _INFINITIES = ("inf", "-inf", "infinity", "-infinity")
 _EXPECTED = {
@@ -37,11 +39,36 @@ _FEW_LETTERS, _MOST_REPLACES = 6, 120
 
 
 class CellReader:
-    """Writes the expressions that read and fold cells in one dialect."""
+    """Writes the expressions that read and fold cells in one dialect.
 
-    def __init__(self, spell: Spelling) -> None:
-        self._spell = spell
+    If the columns are known to hold text, `is_text` leaves out the tests for other types.
+    """
+
+    def __init__(self, spell: Spelling, is_text: bool = False) -> None:
+        self._spell, self._is_text = spell, is_text
         self._dialect = spell.dialect
+
+    def present(self, column: str, storage: Storage | None) -> str:
+        """Read a column of numbers or dates without those that are missing to us, as NaN is."""
+        dialect = self._dialect
+        finite = dialect.finite if storage in ("single", "double") else None
+        form = dialect.present.get(storage, finite) if storage else None
+        return (form or "{0}").format(column)
+
+    def is_decimal(self, column: str) -> str:
+        """Test whether a column of text has a number, with at most a sign, a point and spaces."""
+        dialect = self._dialect
+        pattern = self._spell.text(_DECIMAL)
+        return (dialect.is_number or dialect.matches).format(f"trim({column})", pattern)
+
+    def decimal(self, column: str, name: str, may_cast: bool) -> str:
+        """Read a column of text as such a number, or as missing if it is blank, or else stop."""
+        dialect, text = self._dialect, f"trim({column})"
+        parse = dialect.parse_number if not may_cast else None
+        number = (parse or f"CAST({{0}} AS {dialect.types.number})").format(text)
+        failure = self._unreadable(name, column, NUMBER)
+        arms = f"WHEN {self.is_decimal(column)} THEN {number} WHEN {text} <> '' THEN {failure}"
+        return f"CASE {arms} END"
 
     def text(self, column: str, reading: Reading, capitals: str | None = None) -> str:
         """Read a column as trimmed text that is missing if blank. With `capitals`, fold it too."""
@@ -49,13 +76,13 @@ class CellReader:
         to_text = dialect.code_to_text if may_be_a_code else None
         if reading.type.is_temporal:
             to_text = dialect.date_to_text
-        text = (to_text or dialect.to_text).format(column)
+        text = (dialect.to_text if self._is_text or not to_text else to_text).format(column)
         as_it_is, trimmed = (
             sql if capitals is None else self.folded(sql, capitals)
-            for sql in (text, self._trimmed(text))
+            for sql in (text, self.trimmed(text))
         )
         arms = []
-        if dialect.holds_decimals and not reading.type.is_temporal:
+        if dialect.holds_decimals and not (reading.type.is_temporal or self._is_text):
             holds_decimals = dialect.holds_decimals.format(column)
             if dialect.not_finite:
                 arms.append((f"{holds_decimals} AND {dialect.not_finite.format(text)}", "NULL"))
@@ -70,12 +97,12 @@ class CellReader:
         dialect = self._dialect
         if reading.type.kind != "number":
             return self.text(column, reading, capitals)
-        word = self.folded(self._trimmed(dialect.to_text.format(column)), capitals)
-        return flowed([f"CASE WHEN {dialect.holds_text.format(column)}", f"THEN {word} END"])
+        word = self.folded(self.trimmed(dialect.to_text.format(column)), capitals)
+        return word if self._is_text else _case([(dialect.holds_text.format(column), word)])
 
     def clock(self, word: str) -> str:
         """Give the time of day in a word, from `HH:MM` on. That of a bare date is `00:00`."""
-        rest = self._trimmed(self._dialect.text_from.format(word, 11), "t, ")
+        rest = self.trimmed(self._dialect.text_from.format(word, 11), "t, ")
         padded = self._spell.concat(["'0'", rest])
         return _case([(f"{rest} LIKE '_:%'", padded), (f"{word} LIKE '%:%'", rest)], "'00:00'")
 
@@ -95,7 +122,11 @@ class CellReader:
                 is_month = "" if day == word else f"{word} LIKE '____-__' AND "
                 arm = (is_month + is_date, dialect.parse_date.format(day))
                 if clock:
-                    arm = self._date_time(*arm, clock) if day == word else self._midnight(*arm)
+                    arm = (
+                        self._date_time(*arm, clock)
+                        if day == word
+                        else (arm[0], self.midnight(arm[1]))
+                    )
                 arms.append(arm)
         else:
             arms += [
@@ -103,7 +134,7 @@ class CellReader:
                 for truth, words in ((True, TRUE_WORDS), (False, FALSE_WORDS))
             ]
         blanks = BLANK_WORDS + _INFINITIES * type.is_numeric
-        failure = self._fail(name, f"is not {_EXPECTED[type.kind]}", word, type)
+        failure = self._unreadable(name, word, type)
         return _case([*arms, (self._among(word, blanks, negated=True), failure)])
 
     def key(self, key: str, name: str, reading: Reading) -> str:
@@ -117,7 +148,7 @@ class CellReader:
         # These are the two ways of `loosened`: it drops the dashes between words, and keeps others.
         if words := [loose for loose in reading.alike if loosened(f"{loose}-{loose}") == loose * 2]:
             is_alike = self._among(self._replaced(key, INNER_SPACES + DASHES, ""), words)
-            arms.append((f"{is_alike}\nAND {self._trimmed(key, DASHES)} = {key}", failure))
+            arms.append((f"{is_alike}\nAND {self.trimmed(key, DASHES)} = {key}", failure))
         if others_alike := sorted(reading.alike.keys() - words):
             dashed = self._replaced(self._replaced(key, INNER_SPACES, ""), DASHES[1:], "-")
             arms.append((self._among(dashed, others_alike), failure))
@@ -127,7 +158,7 @@ class CellReader:
         """Give a column's `text`, or stop the query if its type is among those `stored`."""
         dialect, arms = self._dialect, []
         tests = {"boolean": dialect.holds_booleans, "number": dialect.holds_numbers}
-        for kind in stored:
+        for kind in () if self._is_text else stored:
             if test := tests[kind]:
                 cell = dialect.to_text.format(column)
                 is_given = f"{column} IS NOT NULL"
@@ -137,13 +168,15 @@ class CellReader:
                 arms.append((f"{test.format(column)} AND {is_given}", failure))
         return _case(arms, text)
 
-    def capitals(self, letters: set[str] | None) -> list[str]:
+    def capitals(self, letters: set[str] | None, absent: str = "") -> list[str]:
         """List the letters that `lower` may miss and that fold to one of `letters`, or any if None.
 
-        They come in lots, each of which one expression can fold.
+        They come in lots, each of which one expression can fold. The text has none that are
+        `absent`.
         """
         candidates = self._dialect.unlowered or _capitals_beyond_ascii()
-        found = "".join(c for c in candidates if letters is None or fold(c) in letters)
+        possible = (c for c in candidates if c not in absent)
+        found = "".join(c for c in possible if letters is None or fold(c) in letters)
         if self._dialect.translate or not found:
             return [found]
         return [found[at : at + _MOST_REPLACES] for at in range(0, len(found), _MOST_REPLACES)]
@@ -164,21 +197,30 @@ class CellReader:
             changed = case("CASE", arms)
         return spelling_of("fold", (), spell).format(changed)
 
+    def trimmed(self, text: str, ends: str = SPACES) -> str:
+        dialect, spell = self._dialect, self._spell
+        if dialect.trim_spaces and ends == SPACES:
+            return dialect.trim_spaces.format(text)
+        return dialect.trim.format(text, spell.text(ends), spell.text(f"^[{ends}]+|[{ends}]+$"))
+
+    def midnight(self, day: str) -> str:
+        return (self._dialect.midnight or f"CAST({{0}} AS {self._dialect.types.date_time})").format(
+            day
+        )
+
     def _numbers(self, column: str, word: str) -> list[tuple[str, str]]:
         dialect = self._dialect
         cast = f"CAST({{0}} AS {dialect.types.number})"
         stored, parsed = cast.format(column), (dialect.parse_number or cast).format(word)
         is_number = (dialect.is_number or dialect.matches).format(word, self._spell.text(_NUMBER))
+        if self._is_text:
+            return [(is_number, self._finite(parsed))]
         inexact = [
             (when.format(column, stored), value.format(column, stored))
             for when, value in dialect.inexact_numbers
         ]
         arms = [(f"{word} IS NULL AND {when}", value) for when, value in inexact]
         return [*arms, (f"{word} IS NULL", self._finite(stored)), (is_number, self._finite(parsed))]
-
-    def _midnight(self, is_date: str, day: str) -> tuple[str, str]:
-        cast = f"CAST({{0}} AS {self._dialect.types.date_time})"
-        return is_date, (self._dialect.midnight or cast).format(day)
 
     def _date_time(self, is_date: str, day: str, clock: str) -> tuple[str, str]:
         """Give the test that a word is a date time, and its value."""
@@ -194,9 +236,12 @@ class CellReader:
         ]
         h, m, s = (f"CAST({part} AS {dialect.types.number})" for part in (hour, minute, second))
         noon = [(f"{is_pm} AND {hour} < '12'", "12"), (f"{is_am} AND {hour} = '12'", "-12")]
-        seconds = flowed([f"3600 * ({h} + {_case(noon, '0')})", f"+ 60 * {m}", f"+ {s}"])
-        _, midnight = self._midnight(is_date, day)
-        return "\n".join(tests), dialect.add_seconds.format(midnight, seconds)
+        seconds = f"3600 * ({h} + {_case(noon, '0')}) + 60 * {m} + {s}"
+        return "\n".join(tests), dialect.add_seconds.format(self.midnight(day), seconds)
+
+    def _unreadable(self, name: str, text: str, type: Type) -> str:
+        """Stop the query at text that is no value of a type."""
+        return self._fail(name, f"is not {_EXPECTED[type.kind]}", text, type)
 
     def _fail(self, name: str, fault: str, word: str, type: Type) -> str:
         """Stop the query with a message about a word, in place of a value of a type."""
@@ -211,10 +256,6 @@ class CellReader:
         pairs = "".join(f", {self._spell.text(c)}, '{by}')" for c in characters)
         return "replace(" * len(characters) + text + pairs
 
-    def _trimmed(self, text: str, ends: str = SPACES) -> str:
-        pattern = f"^[{ends}]+|[{ends}]+$"
-        return self._dialect.trim.format(text, self._spell.text(ends), self._spell.text(pattern))
-
     def _finite(self, number: str) -> str:
         return (self._dialect.finite or "{0}").format(number)
 
@@ -223,9 +264,9 @@ class CellReader:
 
 
 def _case(arms: list[tuple[str, str]], otherwise: str | None = None) -> str:
-    whens = [flowed([f"WHEN {when}", f"THEN {value}"]) for when, value in arms]
+    whens = [f"WHEN {when} THEN {value}" for when, value in arms]
     if otherwise is None:
-        return case("CASE", whens)
+        return case("CASE", whens) if whens[1:] else f"CASE {whens[0]} END"
     return case("CASE", [*whens, f"ELSE {otherwise}"]) if arms else otherwise
 
 

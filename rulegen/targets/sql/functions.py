@@ -15,7 +15,7 @@ from rulegen.model.expressions import Constant
 from rulegen.model.functions import GREATEST_LOG, LARGEST_TOLERANCE, LEAST_LOG, WHOLE_FROM
 from rulegen.model.types import CALENDAR_ENDS, DATE, DATE_TIME, Type
 from rulegen.plan.terms import Term
-from rulegen.targets.sql.layout import case, flowed
+from rulegen.targets.sql.layout import case
 from rulegen.targets.sql.spelling import Spelling
 
 _SMALLEST_POWER = 1e-307
@@ -64,8 +64,7 @@ def _moved(type: Type, operands: Sequence[Term], spell: Spelling) -> str:
     tests = [f"{{1}} >= {first}", f"{{1}} <= {last}", "{1} = floor({1})"]
     if isinstance(amount, Constant) and isinstance(n := amount.value, float) and n.is_integer():
         tests = [tests[n > 0]]
-    lines = [f"CASE WHEN {tests[0]}", *(f"AND {test}" for test in tests[1:]), "THEN {1} END"]
-    return add.format("{0}", flowed(lines))
+    return add.format("{0}", f"CASE WHEN {' AND '.join(tests)} THEN {{1}} END")
 
 
 SPELLINGS: dict[str, str | Callable[[Sequence[Term], Spelling], str]] = {

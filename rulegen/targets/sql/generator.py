@@ -1,16 +1,15 @@
 """Writes a plan's terms, predicates and trees as SQL expressions, in which NULL is missing."""
 
-import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from math import isqrt
-from typing import assert_never
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, assert_never
 
 from rulegen.model.expressions import Constant
 from rulegen.model.text import SEPARATOR
 from rulegen.model.types import Type
 from rulegen.plan.predicates import (
     ALWAYS,
+    NEVER,
     Blank,
     Junction,
     Match,
@@ -21,19 +20,32 @@ from rulegen.plan.predicates import (
 from rulegen.plan.steps import Branch, DecisionTree
 from rulegen.plan.terms import Apply, Atom, Chain, Slot, Term, needs_brackets
 from rulegen.targets.sql.functions import spelling_of
-from rulegen.targets.sql.layout import case, flowed, indented, listed
+from rulegen.targets.sql.inputs import Literals
+from rulegen.targets.sql.layout import case, indented
 from rulegen.targets.sql.spelling import Spelling
 
-# A leaf's value, and a comment to put above it.
-Leaf = Callable[[int], tuple[str, str | None]]
 
-_SHORT_LOOKUP = 24
+class Leaf(NamedTuple):
+    """Holds the value at a leaf of a tree, with a comment to put `above` it or `beside` it."""
+
+    value: str
+    above: str = ""
+    beside: str = ""
+
+
+Leaves = Callable[[int], Leaf]
 
 
 class SqlGenerator:
-    """Writes expressions in one dialect. `use` gives the SQL for an earlier step's value."""
+    """Writes expressions in one dialect. `use` gives the SQL for an earlier step's value.
 
-    def __init__(self, spell: Spelling, use: Callable[[Slot], str]) -> None:
+    A slot that has `literals` is compared with those, in place of its constants.
+    """
+
+    def __init__(
+        self, spell: Spelling, use: Callable[[Slot], str], literals: Mapping[Slot, Literals]
+    ) -> None:
+        self._literals = literals
         self._spell = spell
         self._dialect = spell.dialect
         self._use = use
@@ -44,13 +56,8 @@ class SqlGenerator:
                 return self._use(term)
             case Constant(value, type):
                 return self._spell.value(value, type)
-            case Chain(operands, operators):
-                parts = [self._operand(operands[0], operators[0])]
-                for operator, operand in zip(operators, operands[1:], strict=True):
-                    part = self._operand(operand, operator)
-                    is_divisor = operator == "/" and isinstance(operand, Slot)
-                    parts.append(f"{operator} {f'nullif({part}, 0)' if is_divisor else part}")
-                return flowed(parts)
+            case Chain():
+                return self._chain(term)
             case Apply():
                 return self._call(term)
         assert_never(term)
@@ -60,106 +67,113 @@ class SqlGenerator:
             case Junction(operator, ()):
                 return "1 = 1" if operator == "and" else "1 = 0"
             case Junction(operator, parts):
-                first, *rest = (
+                return f" {operator.upper()} ".join(
                     f"({self.predicate(p)})" if isinstance(p, Junction) else self.predicate(p)
                     for p in parts
                 )
-                return flowed([first, *(f"{operator.upper()} {part}" for part in rest)])
             case Blank(slot, negated):
                 return f"{self._use(slot)} IS {'NOT NULL' if negated else 'NULL'}"
-            case Member(slot, values, negated) if len(values) == 1:
-                return f"{self._use(slot)} {'<>' if negated else '='} {self._compared(values[0])}"
-            case Member(slot, values, negated):
-                options = list(map(self._compared, values))
-                return self._spell.among(self._use(slot), options, negated)
+            case Member():
+                return self._member(predicate)
             case Match(function, slot, part, negated):
                 form: str = getattr(self._dialect, function)
-                test = form.format(self._use(slot), self._spell.text(part), length=len(part))
+                text, like = self._spell.text(part), self._spell.like(part, function)
+                test = form.format(self._use(slot), text, length=len(part), like=like)
                 return f"NOT ({test})" if negated else test
             case SlotComparison(operator, slot):
                 sign = "<>" if operator == "!=" else operator
-                return f"{self._use(slot)} {sign} {self._compared(predicate.bound)}"
+                bound = self._beside_double(predicate.bound)
+                if slot in self._literals and predicate.threshold:
+                    (bound,) = self._literals[slot][predicate.threshold.value]
+                return f"{self._use(slot)} {sign} {bound}"
         assert_never(predicate)
 
-    def tree(self, tree: DecisionTree, leaf: Leaf) -> str:
+    def tree(self, tree: DecisionTree, leaves: Leaves) -> str:
         if isinstance(tree, Branch):
-            return "\n".join(["CASE", *self._arms(tree, leaf, "  "), "END"])
-        value, comment = leaf(tree)
-        return f"{comment}\n{value}" if comment else value
+            return "\n".join(["CASE", *self._arms(tree, leaves, "  "), "END"])
+        value, above, _ = leaves(tree)
+        return f"{above}\n{value}" if above else value
 
-    def lookup(self, position: str, options: Sequence[Atom]) -> str:
-        """Write the SQL that gives the option at `position`, counting from 1."""
-        if len(set(options)) == 1:
-            return self.term(options[0])
-        values = [self._option(option) for option in options]
-        constants = [option for option in options if isinstance(option, Constant)]
-        if self._dialect.pick and len(constants) == len(options):
-            if self._dialect.pick_json and len(options) > _SHORT_LOOKUP:
-                # An array is indexed at once only if its items are of one width and none is NULL.
-                if constants[0].type.is_textual:
-                    texts = json.dumps([c.value for c in constants], ensure_ascii=False)
-                    return self._dialect.pick_json.format(self._spell.text(texts), position)
-                values = values[:-1] if values[-1] == "NULL" else values  # as is all past the end
-            return self._dialect.pick.format(listed(values), position)
-        arms = list(enumerate(values, 1))
-        if len(arms) <= _SHORT_LOOKUP:
-            return _switch(position, arms)
-        # An engine tries the arms in turn, so a long list is looked up in two moves.
-        size = isqrt(len(arms))
-        runs = [arms[start : start + size] for start in range(0, len(arms), size)]
-        lines = [f"WHEN {position} <= {run[-1][0]} THEN {_switch(position, run)}" for run in runs]
-        return case("CASE", lines)
+    def band(self, rules: Sequence[tuple[Predicate, Leaf]], nothing: str) -> str:
+        """Write what some rules, of which at most one is true, add to a sum or to a text."""
+        if rules[1:]:
+            arms = (_arm(f"WHEN {self.predicate(test)} THEN", leaf) for test, leaf in rules)
+            return case("CASE", [*(line for arm in arms for line in arm), f"ELSE {nothing}"])
+        ((test, leaf),) = rules
+        if test != ALWAYS:
+            value = f"CASE WHEN {self.predicate(test)} THEN {leaf.value} ELSE {nothing} END"
+            leaf = leaf._replace(value=value)
+        return "\n".join(_arm("", leaf))
 
-    def share(self, predicate: Predicate, option: Atom) -> str:
-        """Write what one rule adds to a sum, or to a text, in which a separator comes first."""
-        spell, value, nothing = self._spell, self.term(option), self._spell.number(0)
-        if option.type.is_textual:
-            nothing = "''"
-            if isinstance(option, Slot):
-                value = f"coalesce({spell.concat([spell.text(SEPARATOR), value])}, '')"
-            else:
-                value = spell.text(f"{SEPARATOR}{option.value}" if option.value else "")
-        if predicate == ALWAYS:
-            return value
-        return flowed(
-            [f"CASE WHEN {self.predicate(predicate)}", f"THEN {value} ELSE {nothing} END"]
-        )
+    def share(self, option: Atom) -> str:
+        """Write what a true rule adds to a sum, or to a text, in which a separator comes first."""
+        spell = self._spell
+        if not option.type.is_textual:
+            return self._whole_or_double(option)
+        if isinstance(option, Slot):
+            return f"coalesce({spell.concat([spell.text(SEPARATOR), self.term(option)])}, '')"
+        return spell.text(f"{SEPARATOR}{option.value}" if option.value else "")
 
-    def combined(self, shares: Sequence[tuple[str, str]], type: Type) -> str:
-        """Add up or join the shares, each on a line below its comment."""
+    def combined(self, bands: Sequence[str], type: Type) -> str:
+        """Add up or join what the bands give. A sum starts from a double, which it then stays."""
         joiner = self._dialect.concat if type.is_textual else "+"
         sign = "," if joiner.isalpha() else joiner
-        lines = (
-            line
-            for at, (comment, share) in enumerate(shares)
-            for line in (comment, f"{sign} {share}" if at else share)
-            if line
-        )
-        return indented("\n".join([f"{joiner if joiner.isalpha() else ''}(", *lines])) + "\n)"
+        first, *rest = bands if type.is_textual else [self._spell.number(0), *bands]
+        # The sign goes after any comment that is above its band.
+        signed = (re.sub(r"\A(-- .*\n)?", rf"\1{sign} ", band) for band in rest)
+        return indented("\n".join([f"{joiner * joiner.isalpha()}(", first, *signed])) + "\n)"
 
     def without_separator(self, joined: str) -> str:
         """Take the first separator off joined text, and make it missing if nothing is left."""
         return f"nullif({self._dialect.text_from.format(joined, len(SEPARATOR) + 1)}, '')"
 
-    def _arms(self, branch: Branch, leaf: Leaf, margin: str) -> Iterator[str]:
+    def _arms(self, branch: Branch, leaves: Leaves, margin: str) -> Iterator[str]:
         for predicate, then in _flattened(branch):
             head = "ELSE" if predicate is None else f"WHEN {self.predicate(predicate)} THEN"
-            head = margin + head.replace("\n", f"\n{margin}")
             if isinstance(then, Branch):
-                yield f"{head} CASE"
-                yield from self._arms(then, leaf, f"{margin}  ")
+                yield margin + indented(f"{head} CASE", len(margin))
+                yield from self._arms(then, leaves, f"{margin}  ")
                 yield f"{margin}END"
-                continue
-            value, comment = leaf(then)
-            if comment:
-                yield margin + comment
-            yield f"{head} {value}"
+            else:
+                yield from (
+                    margin + indented(each, len(margin)) for each in _arm(head, leaves(then))
+                )
+
+    def _member(self, member: Member) -> str:
+        slot, negated = member.slot, member.negated
+        if slot in self._literals:
+            spelled = (
+                each for value in member.values for each in self._literals[slot][value.value]
+            )
+            options = list(dict.fromkeys(spelled))
+        else:
+            # An engine gives a list one type, to which decimals may lose digits.
+            write = self._whole_or_double if member.values[1:] else self._beside_double
+            options = list(map(write, member.values))
+        if not options:
+            return self.predicate(Blank(slot, negated=True) if negated else NEVER)
+        if len(options) == 1:
+            return f"{self._use(slot)} {'<>' if negated else '='} {options[0]}"
+        return self._spell.among(self._use(slot), options, negated)
+
+    def _chain(self, chain: Chain) -> str:
+        """Write arithmetic in doubles. Once it has one, a constant needs no cast."""
+        parts, operands = [], chain.operands
+        for at, operand in enumerate(operands):
+            operator = chain.operators[max(at - 1, 0)]
+            is_beside = at or not isinstance(operands[1], Constant)
+            part = self._beside_double(operand) if is_beside else self.term(operand)
+            part = f"({part})" if needs_brackets(operand, operator) else part
+            if at and operator == "/" and isinstance(operand, Slot):
+                part = f"nullif({part}, 0)"
+            parts += [operator, part] if at else [part]
+        return " ".join(parts)
 
     def _call(self, call: Apply) -> str:
         dialect, parts = self._dialect, [self.term(operand) for operand in call.operands]
         sql = spelling_of(call.function, call.operands, self._spell).format(
             *parts,
-            all=listed(parts),
+            all=", ".join(parts),
             bracketed=parts[0] if isinstance(call.operands[0], Slot) else f"({parts[0]})",
             number=dialect.types.number,
         )
@@ -167,18 +181,23 @@ class SqlGenerator:
         if not (call.function in dialect.skips_null and slots):
             return sql
         present = Junction("and", tuple(Blank(slot, negated=True) for slot in slots))
-        return flowed([f"CASE WHEN {self.predicate(present)}", f"THEN {sql} END"])
+        return f"CASE WHEN {self.predicate(present)} THEN {sql} END"
 
-    def _operand(self, term: Term, operator: str) -> str:
-        return f"({self.term(term)})" if needs_brackets(term, operator) else self.term(term)
+    def _beside_double(self, term: Term) -> str:
+        if isinstance(term, Constant) and isinstance(term.value, float):
+            return self._spell.number(term.value, beside_double=True)
+        return self.term(term)
 
-    def _compared(self, atom: Term) -> str:
-        if isinstance(atom, Constant) and isinstance(atom.value, float):
-            return self._spell.number(atom.value, beside_double=True)
-        return self.term(atom)
+    def _whole_or_double(self, atom: Atom) -> str:
+        value = atom.value if isinstance(atom, Constant) else None
+        is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**31
+        return self._beside_double(atom) if is_whole else self.term(atom)
 
-    def _option(self, atom: Atom) -> str:
-        return "NULL" if isinstance(atom, Constant) and atom.value is None else self.term(atom)
+
+def _arm(head: str, leaf: Leaf) -> list[str]:
+    """Give the lines that lead from a test to its leaf."""
+    line = "  ".join(filter(None, [f"{head} {leaf.value}".lstrip(), leaf.beside]))
+    return [leaf.above, line] if leaf.above else [line]
 
 
 def _flattened(tree: DecisionTree) -> Iterator[tuple[Predicate | None, DecisionTree]]:
@@ -196,11 +215,3 @@ def _flattened(tree: DecisionTree) -> Iterator[tuple[Predicate | None, DecisionT
             yield last.predicate, last.then
             tree = tree.otherwise
     yield None, tree
-
-
-def _switch(position: str, arms: list[tuple[int, str]]) -> str:
-    commonest, count = Counter(value for _, value in arms).most_common(1)[0]
-    if count == len(arms):
-        return commonest
-    lines = [f"WHEN {at} THEN {value}" for at, value in arms if count == 1 or value != commonest]
-    return case(f"CASE {position}", lines + [f"ELSE {commonest}"] * (count > 1))

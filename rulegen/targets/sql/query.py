@@ -1,24 +1,28 @@
-"""Writes a plan as the text of a query, a view or a dbt model."""
+"""Writes a plan as the text of a query."""
 
-import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from rulegen.plan.steps import Plan
+from rulegen.plan.terms import Slot
 from rulegen.support.errors import RulegenError
 from rulegen.support.templating import render
 from rulegen.targets.sql.dialect import Dialect
-from rulegen.targets.sql.layout import indented
-from rulegen.targets.sql.spelling import Spelling, table_parts
-from rulegen.targets.sql.steps import CELLS, Fragment, NamedValue, QuerySteps, by_level, step_name
+from rulegen.targets.sql.layout import indented, wrapped
+from rulegen.targets.sql.schema import Schema, StoredColumn
+from rulegen.targets.sql.shapes import can_hold, candidates, step_count, widest_step
+from rulegen.targets.sql.spelling import Quoting, Spelling
+from rulegen.targets.sql.steps import QuerySteps
 from rulegen.targets.sql.subqueries import Subqueries, shares_joins
+from rulegen.targets.sql.values import CELLS, INPUTS, Fragment, NamedValue, NamedValues, by_level
 
-# Past this, writing values out in place of naming them would make the query grow too fast.
-_LONGEST_STRIDE = 5
-# Stand-ins that no text can hold: for dbt's reference while the rest is escaped, and for a line
-# break in a column's name while the query is indented.
-_TABLE, _LINE_BREAK = "\ud800", "\ud801"
+# Stand-ins that no text can hold, while the query is laid out: for its table, which may be a
+# user's own query, and for a line break in a name.
+_TABLE, _LINE_BREAK = "\ud802", "\ud801"
+_TEMPLATES = {"chain": "chain", "nested": "nested", "rule tables": "rule_tables"}
 
 
 class SelectItem(NamedTuple):
@@ -29,29 +33,49 @@ class SelectItem(NamedTuple):
 
 
 class Query:
-    """Writes a plan's `SELECT`.
+    """Writes a plan's `SELECT`, as simply as the `schema` of its table allows.
 
-    If the table is known, `columns` gives its own spelling of inputs, and `width` how many it has.
+    `prefix` goes before the name of each added column. No value is named like the `table`.
     """
 
     def __init__(
-        self, plan: Plan, dialect: Dialect, columns: Mapping[str, str] | None = None, width: int = 0
+        self,
+        plan: Plan,
+        dialect: Dialect,
+        schema: Schema | None = None,
+        quoting: Quoting = "always",
+        is_view: bool = False,
+        prefix: str = "",
+        table: str = "",
     ) -> None:
-        self.plan, self.dialect, self.spell = plan, dialect, Spelling(dialect)
-        self._columns, self.width = columns or {}, width or len(plan.inputs)
-        for stride in range(1, _LONGEST_STRIDE + 1):
-            self.steps = QuerySteps(plan, self.spell, self._column, self._refer, stride)
-            chained = (n for n in self.steps.named if n.type or dialect.step != "subquery")
-            if len(by_level(chained)) <= dialect.max_steps:
+        self.plan, self.schema, self._prefix = plan, (schema := schema or Schema()), prefix
+        # A reviewer expects `IN`, and a plain query does not promise the order of its rows.
+        self.dialect = dialect = replace(dialect, position=None) if schema.is_plain else dialect
+        self.spell = Spelling(dialect, quoting)
+        own = schema.names or [input.name for input in plan.inputs]
+        self.width, taken = (
+            len(own),
+            [table, *own, *(prefix + output.name for output in plan.outputs)],
+        )
+        for self._shape, inlining in candidates(plan, dialect, schema, is_view):
+            values = NamedValues(plan, dialect, taken, self._refer, inlining, self._shown())
+            self.steps = QuerySteps(plan, schema, self.spell, self._shape, values, self._column)
+            is_short = step_count(self._shape, values.named) <= dialect.max_steps
+            width = widest_step(self._shape, values.named, self.width)
+            is_last_shape = self._shape == (dialect.other_shape or "chain")
+            if is_short and is_last_shape:
+                self.require_columns(width, dialect.max_columns, "a step of the query")
+            is_narrow = width <= (dialect.max_columns or width)
+            if is_short and is_narrow and can_hold(self._shape, values.named):
                 return
         raise RulegenError(
             f"too many values are each worked out from the one before for `{dialect.name}`",
             "shorten the longest chain of `let`s and decisions, or split the file in two",
         )
 
-    def added(self, prefix: str = "") -> list[SelectItem]:
+    def added(self) -> list[SelectItem]:
         """List the columns that `score` adds."""
-        return [SelectItem(prefix + o.name, self.steps.output(o)) for o in self.plan.outputs]
+        return [SelectItem(self._prefix + o.name, self.steps.output(o)) for o in self.plan.outputs]
 
     def select(
         self,
@@ -59,32 +83,52 @@ class Query:
         added: Sequence[SelectItem],
         keep: Sequence[str] | None = None,
         where: Fragment | None = None,
+        wrap: bool = False,
     ) -> str:
-        """Write the query over the table `source`, with all its columns or those in `keep`."""
-        kept = ["t.*"] if keep is None else [f"t.{self.spell.exact_name(name)}" for name in keep]
+        """Write the query over the table `source`, with all its columns or those in `keep`.
+
+        With `wrap`, long lines are broken, for people to read.
+        """
+        dialect, named = self.dialect, self.steps.values.named
         returned = (self.width if keep is None else len(keep)) + len(added)
-        self.require_columns(returned, self.dialect.max_columns, "the query")
+        self.require_columns(returned, dialect.max_columns, "the query")
+        self._require_distinct(added)
+        carried, kept = self._row(keep)
+        shown = set(self._shown().values())
+        added = [item for item in added if item.name not in shown]
         text = render(
-            "sql/query.j2",
-            dialect=self.dialect,
-            source=source,
+            f"sql/{_TEMPLATES.get(self._shape, 'joined')}.j2",
+            dialect=dialect,
+            shape=self._shape,
+            source=_TABLE,
+            carried=carried,
             kept=kept,
-            added=added,
+            added=[item._replace(name=_unbroken(self.spell.name(item.name))) for item in added],
             where=where,
-            named=self.steps.named,
-            by_level=self._by_level,
-            subqueries=Subqueries(self.plan, self.steps.named, self.spell),
-            step_name=step_name,
-            name=self.spell.name,
+            is_explained=not (self.schema.is_plain or self.schema.names),
+            # DuckDB takes the first of two columns of one name, and a table may have any.
+            is_row_last=self.schema.names is None,
+            levels=by_level(named),
+            by_level=by_level,
+            fired={
+                each.fragment.needs[0]: each
+                for each in self.steps.fired.values()
+                if each.fragment.needs
+            },
+            subqueries=Subqueries(self.plan, named, self.spell),
+            step_name=self._step_names(source).__getitem__,
+            name=lambda name: _unbroken(self.spell.own_name(name)),
             text=self.spell.text,
             indented=indented,
         )
-        if (most := self.dialect.max_length) and len(text) > most:
+        text = wrapped(text, dialect) if wrap else text
+        text = text.rstrip().replace(_LINE_BREAK, "\n").replace(_TABLE, source)
+        if (most := dialect.max_length) and len(text) > most:
             raise RulegenError(
-                f"the query has {len(text):,} characters, and {self.dialect.title} allows {most:,}",
+                f"the query has {len(text):,} characters, and {dialect.title} allows {most:,}",
                 "split the rule file in two",
             )
-        return text.rstrip().replace(_LINE_BREAK, "\n")
+        return text
 
     def require_columns(self, count: int, most: int | None, holder: str) -> None:
         """Refuse to write a `holder`, such as a view, with more columns than the engine allows."""
@@ -94,56 +138,77 @@ class Query:
                 "split the rule file in two: each decision adds three or four to the table's own",
             )
 
-    def _by_level(self, values: Sequence[NamedValue]) -> dict[int, list[NamedValue]]:
-        """Group named values into steps, and refuse a step that is too wide."""
-        levels = by_level(values)
-        width = max(map(len, levels.values()), default=0) + (self.dialect.step == "fenced")
-        if self.dialect.step == "subquery":  # a step passes on the columns of those before it
-            width = max(width, sum(named.level != CELLS for named in values))
-        self.require_columns(width, self.dialect.max_columns, "a step of the query")
-        return levels
+    def _shown(self) -> dict[tuple[Slot, str], str]:
+        """Name the added columns that are returned from their own steps, which cannot be hidden."""
+        if self._shape != "nested" or self.schema.names is not None:
+            return {}
+        decided = {step.slot for step in self.plan.decisions.values()}
+        return {
+            (each.slot, "rule" if each.slot in decided else ""): self._prefix + each.name
+            for each in self.plan.outputs
+            if each.field == "rule" or each.slot not in decided
+        }
 
-    def _column(self, input: str) -> tuple[str, str]:
-        own = self._columns.get(input)
-        name = self.spell.name(input) if own is None else self.spell.exact_name(own)
-        return own or input, "t." + name.replace("\n", _LINE_BREAK)
+    def _require_distinct(self, added: Sequence[SelectItem]) -> None:
+        first: dict[str, str] = {}
+        for name, _ in added:
+            stored = self.spell.stored_name(name)
+            if first.setdefault(stored, name) != name:
+                message = (
+                    f"`{first[stored]}` and `{name}` are both `{stored}` in {self.dialect.title}"
+                )
+                raise RulegenError(message, "rename one of them")
+
+    def _row(self, keep: Sequence[str] | None) -> tuple[str, str]:
+        """Give the table's columns that the steps carry along, and those that are returned."""
+        named, names = self.steps.values.named, self.schema.names
+        is_chained = self._shape in ("chain", "nested") and named
+        if keep is None and is_chained and self.dialect.all_but:
+            carried, kept = self.dialect.all_but
+            return carried, kept.format(
+                ", ".join(self.spell.own_name(value.name) for value in named)
+            )
+        keep = names if keep is None and is_chained else keep
+        kept = "t.*" if keep is None else self._listed(keep)
+        if keep is None or keep == names:
+            return "t.*", kept
+        read = (column.name for column in self.schema.columns.values())
+        return (self._listed(list(dict.fromkeys([*keep, *read]))) if names else "") or "t.*", kept
+
+    def _listed(self, names: Sequence[str]) -> str:
+        written = {name: _unbroken(self.spell.exact_name(name)) for name in names}
+        # SQLite takes a quoted name that it cannot find for a text, unless it follows its table's.
+        return ", ".join(sql if sql == name else f"t.{sql}" for name, sql in written.items())
+
+    def _column(self, column: StoredColumn) -> str:
+        is_stored = self.schema.names is not None
+        return "t." + _unbroken(
+            (self.spell.exact_name if is_stored else self.spell.name)(column.name)
+        )
 
     def _refer(self, named: NamedValue) -> str:
-        name = self.spell.name(named.name)
-        if self.dialect.step != "subquery":
-            return f"{step_name(named.level)}.{name}"
-        return name if named.type or shares_joins(self.plan) else f"{name}.value"
+        name = _unbroken(self.spell.own_name(named.name))
+        match self._shape:
+            case "chain" | "nested" | "apply":
+                return name
+            case "rule tables":
+                return f"{name}.id"
+            case "subquery":
+                return name if named.type or shares_joins(self.plan) else f"{name}.value"
+        return f"{_step_name(named.level)}.{name}"
+
+    def _step_names(self, source: str) -> dict[int, str]:
+        """Name the steps. A common table expression must not hide a table that `source` reads."""
+        words = set(re.findall(r"\w+", source.lower())) if self._shape == "chain" else set()
+        return {
+            level: next(name for n in count() if (name := _step_name(level) + "_" * n) not in words)
+            for level in by_level(self.steps.values.named)
+        }
 
 
-def to_sql(
-    query: Query,
-    source: str,
-    table: str,
-    *,
-    view: str | None = None,
-    dbt: bool = False,
-    prefix: str = "",
-) -> str:
-    """Write the exported SQL file. `source` is the name of the rule file."""
-    spell, added = query.spell, query.added(prefix)
-    if view is not None or dbt:
-        query.require_columns(query.width + len(added), query.dialect.max_view_columns, "the view")
-    text = render(
-        "sql/file.j2",
-        dialect=query.dialect,
-        source=source,
-        comment=spell.comment,
-        view=None if view is None else spell.table(view),
-        query=query.select(_TABLE if dbt else spell.table(table), added),
-    )
-    if dbt:
-        text = re.sub(r"\{(?=[{%#])", '{{ "{" }}', text).replace(_TABLE, _dbt_reference(table))
-    return text
+def _step_name(level: int) -> str:
+    return {CELLS: "cells", INPUTS: "inputs"}.get(level, f"step_{level - INPUTS}")
 
 
-def _dbt_reference(table: str) -> str:
-    parts = [json.dumps(part, ensure_ascii=False) for part in table_parts(table)]
-    if len(parts) > 2:
-        help = "give a model as `name`, or a source as `source.table`"
-        raise RulegenError(f"dbt cannot refer to `{table}`", help)
-    return f"{{{{ {'ref' if len(parts) == 1 else 'source'}({', '.join(parts)}) }}}}"
+def _unbroken(name: str) -> str:
+    return name.replace("\n", _LINE_BREAK)

@@ -1,21 +1,17 @@
-"""Arranges a plan as named values, each worked out once for a row, in successive steps.
-
-Every step is joined to the table's row and not selected with it. That is how a query can return
-`t.*` and its own columns alone, and why no name of ours can clash with a column's.
-"""
+"""Turns a plan's steps into named values, and gives the SQL for each added column."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from itertools import count
-from typing import assert_never
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from textwrap import shorten
+from typing import assert_never, cast
 
 from rulegen.model.expressions import Constant, number
-from rulegen.model.types import DATE_TIME, NUMBER, TEXT, Type
+from rulegen.model.types import NUMBER, TEXT
 from rulegen.plan.builder import MAX_CHAIN
-from rulegen.plan.predicates import Match, Member, SlotComparison
 from rulegen.plan.steps import (
+    Arm,
+    Branch,
     Choose,
     Collect,
     Compute,
@@ -25,276 +21,194 @@ from rulegen.plan.steps import (
     Plan,
     PlanStep,
     Read,
-    simple_predicates_in,
+    arms_in,
 )
-from rulegen.plan.terms import Apply, Slot, can_overflow
-from rulegen.targets.naming import identifiers
-from rulegen.targets.sql.cells import CellReader
-from rulegen.targets.sql.generator import SqlGenerator
+from rulegen.plan.terms import Apply, Atom, Slot, can_overflow
+from rulegen.targets.sql.dialect import Shape
+from rulegen.targets.sql.generator import Leaf, SqlGenerator
+from rulegen.targets.sql.inputs import InputReader, Literals
+from rulegen.targets.sql.lookups import NULL, FiredRule, lookup, ratio
+from rulegen.targets.sql.schema import Schema, StoredColumn
 from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.values import Fragment, NamedValues
 
-CELLS, INPUTS = 0, 1  # the first two levels
+# Up to so many rules are tested as they are written, and are known by their ids. In a longer list
+# it pays to test a shared condition once, and to look a rule's columns up by its position.
+SHORT_LIST = 12
 
-_LONGEST_NAME = 44  # in bytes, which leaves room for a suffix within PostgreSQL's 63
+_BEFORE_OUTCOME = re.compile(r"^(.* then |(\S+: )?(else|always) )")
 _SHORT_ENOUGH_TO_REPEAT = 60
-_COMMENT_WIDTH = 96
-
-
-@dataclass(frozen=True, eq=False)
-class Fragment:
-    """Holds a piece of SQL and the named values that it refers to."""
-
-    sql: str
-    needs: tuple["NamedValue", ...] = ()
-    height: int = 0  # how many values are written out inside it, one within another
-
-
-@dataclass(frozen=True, eq=False)
-class NamedValue:
-    """Names a value in the step at `level`. One with no type is the position of a fired rule."""
-
-    name: str
-    fragment: Fragment
-    type: Type | None
-    level: int
-
-
-def step_name(level: int) -> str:
-    return {CELLS: "cells", INPUTS: "inputs"}.get(level, f"step_{level - INPUTS}")
+_COMMENT_WIDTH, _OUTCOME_WIDTH = 90, 30
 
 
 class QuerySteps:
-    """Turns a plan's steps into named values, and gives the SQL for each added column.
-
-    `column` gives the name of an input's column and its SQL, and `refer` a named value's SQL.
-
-    With a `stride` above 1, only every so many values in a chain get a name, and the others are
-    written out where they are used: fewer steps, and a longer query.
-    """
+    """Writes each step of a plan, for a query of some shape. `column` gives a column's SQL."""
 
     def __init__(
         self,
         plan: Plan,
+        schema: Schema,
         spell: Spelling,
-        column: Callable[[str], tuple[str, str]],
-        refer: Callable[[NamedValue], str],
-        stride: int = 1,
+        shape: Shape,
+        values: NamedValues,
+        column: Callable[[StoredColumn], str],
     ) -> None:
-        self.named: list[NamedValue] = []
-        self._spell, self._column, self._refer, self._stride = spell, column, refer, stride
-        self._cells, self._code = CellReader(spell), SqlGenerator(spell, self._use_slot)
+        self.values = values
+        self.fired: dict[Slot, FiredRule] = {}
+        self._spell, self._shape = spell, shape
+        self._is_brief = schema.is_plain or schema.names is not None
+        plan = replace(plan, steps=tuple(map(_as_written, plan.steps)))
         self._decisions = {step.slot: step for step in plan.decisions.values()}
-        self._letters = _letters_matched(plan)
-        self._names = _names(plan, spell.dialect.ascii_names)
-        self._taken = {name.lower() for name in self._names.values()}
-        self._values: dict[Slot, Fragment] = {}
-        self._positions: dict[Slot, Fragment] = {}
-        self._used: dict[Fragment, None] = {}  # by the expression that is being written
+        self._inputs = InputReader(plan, schema, spell, values, column)
+        self._slots: dict[Slot, Fragment] = {}
+        self._literals: dict[Slot, Literals] = {}
+        self._code = SqlGenerator(spell, self._use, self._literals)
         for step in plan.steps:
             self._add(step)
 
     def output(self, output: Output) -> Fragment:
         if output.slot not in self._decisions:
-            return self._values[output.slot]
+            return self._slots[output.slot]
         decision = self._decisions[output.slot]
-        options = decision.options
-        if output.field != "value":
-            fields = decision.field_values(output.field)
-            options = tuple(Constant(field, output.type) for field in fields)
-        return self._finish(self._code.lookup(self._use(self.position(output.slot)), options))
+        if output.field == "value":
+            return self._looked_up(decision, "outcome", decision.options)
+        options = [Constant(each, output.type) for each in decision.field_values(output.field)]
+        return self._looked_up(decision, output.field, options)
 
     def position(self, decision: Slot) -> Fragment:
         """Give the position of the rule that fired, counting from 1."""
-        return self._positions[decision]
+        fired = self.fired[decision]
+        if not fired.by_id:
+            return fired.fragment
+        positions = range(1, len(fired.keys) + 1)
+        sql = lookup(fired, list(map(number, positions)), list(map(str, positions)), self._spell)
+        return replace(fired.fragment, sql=sql)
 
     def _add(self, step: PlanStep) -> None:
-        slot, code = step.slot, self._code
+        slot, code, level = step.slot, self._code, None
         match step:
-            case Decide(leader=Slot() as leader):
-                self._positions[slot] = self._positions[leader]
+            case Read():
+                self._slots[slot], literals = self._inputs.read(step)
+                self._literals.update({} if literals is None else {slot: literals})
+                return
+            case Decide(leader=leader):
+                self.fired[slot] = self.fired[leader] if leader else self._decided(step)
                 return
             case Collect():
                 sql = self._collected(step)
-            case Decide(_, tree, _, rules):
-                sql = code.tree(tree, lambda at: (str(at + 1), self._comment(rules[at])))
-                self._positions[slot] = self._name(self._fresh(slot, "rule"), sql, None)
-                return
             case Choose(_, tree, options):
-                sql = code.tree(tree, lambda at: (code.term(options[at]), None))
+                sql = code.tree(tree, lambda at: Leaf(code.term(options[at])))
             case Compute(_, Apply("fold", (text,))):
-                self._keep(slot, *self._folded(slot, code.term(text)))
-                return
+                sql, level = self._inputs.folded(slot, code.term(text))
             case Compute(_, term, is_error):
                 sql = code.term(term)
                 sql = self._finite(slot, sql) if can_overflow(term) and not is_error else sql
-            case Read():
-                self._read(step)
-                return
             case _:
                 assert_never(step)
-        self._keep(slot, sql)
+        self._slots[slot] = self.values.name(slot, "", sql, slot.type, level)
+
+    def _decided(self, step: Decide) -> FiredRule:
+        ids = [rule.id for rule in step.rules]
+        is_flat = all(isinstance(arm.then, int) for arm in arms_in(step.tree))
+        by_id = self._shape == "nested" or (_is_short(step) and self._can_name(ids))
+        keys = [str(at) for at in range(1, len(ids) + 1)]
+        if by_id:
+            keys = [NULL if id is None else self._spell.text(id) for id in ids]
+        sql = self._code.tree(
+            step.tree,
+            lambda at: self._leaf(keys[at], step.rules[at], is_flat, "id" if by_id else "position"),
+        )
+        fired = FiredRule(self.values.name(step.slot, "rule", sql, None), keys, by_id)
+        fired.column("id", keys)
+        return fired
+
+    def _can_name(self, ids: Sequence[str | None]) -> bool:
+        """Tell whether ids can stand for rules. JSON takes numbers, and a collation blurs text."""
+        keys = {id and id.lower() for id in ids if id is None or id.isascii()}
+        is_json = self._shape in ("json_table", "subquery")
+        return len(keys) == len(ids) and any(ids) and not is_json
+
+    def _looked_up(self, decision: Decide, field: str, options: Sequence[Atom]) -> Fragment:
+        fired, code = self.fired[decision.slot], self._code
+        if len(set(options)) == 1:
+            return self.values.finish(code.term(options[0]))
+        values = []
+        for rule, option in zip(decision.rules, options, strict=True):
+            if isinstance(option, Constant) and option.value is None:
+                values.append(NULL)
+            elif isinstance(option, Constant) and field in ("confidence", "score"):
+                values.append(ratio(rule, cast(float, option.value), self._spell))
+            else:
+                values.append(code.term(option))
+        key = self.values.use(fired.fragment)
+        if self._shape == "rule tables" and all(isinstance(each, Constant) for each in options):
+            return self.values.finish(f"{key.removesuffix('.id')}.{fired.column(field, values)}")
+        return self.values.finish(lookup(fired, options, values, self._spell))
 
     def _collected(self, step: Collect) -> str:
         """Add up or join the rules' outcomes, naming the result so far where it gets too long."""
         code, slot, sql = self._code, step.slot, ""
-        rules = list(zip(step.rules, step.options, strict=True))
-        for start in range(0, len(rules), MAX_CHAIN):
-            parts = []
-            if sql:
-                parts = [("", self._use(self._name(self._fresh(slot, "part"), sql, slot.type)))]
-            for rule, option in rules[start : start + MAX_CHAIN]:
-                parts.append((self._comment(rule), code.share(rule.predicate, option)))
+        nothing = "''" if slot.type.is_textual else "0"
+        for start in range(0, len(step.bands), MAX_CHAIN):
+            parts = [self._named(slot, "part", sql)] if sql else []
+            for band in step.bands[start : start + MAX_CHAIN]:
+                rules = [(step.rules[at], code.share(step.options[at])) for at in band]
+                leaves = [(rule.predicate, self._leaf(share, rule)) for rule, share in rules]
+                parts.append(code.band(leaves, nothing))
             sql = code.combined(parts, slot.type)
         if slot.type.is_textual:
             return code.without_separator(sql) if sql else code.term(Constant(None, TEXT))
         return self._finite(slot, sql) if step.can_overflow else sql or code.term(number(0))
 
-    def _read(self, read: Read) -> None:
-        cells, slot, reading = self._cells, read.slot, read.input.reading
-        name, column = self._column(read.input.name)
-        if reading.type.is_textual:
-            self._read_text(read, name, column)
-            return
-        sql = cells.word(column, reading, self._capitals(slot)[0])
-        word, clock, level = self._name(self._fresh(slot, "text"), sql, TEXT, CELLS), "", INPUTS
-        if reading.type == DATE_TIME:
-            sql, level = cells.clock(self._use(word)), INPUTS + 1
-            clock = self._use(self._name(self._fresh(slot, "clock"), sql, TEXT, INPUTS))
-            # Only the step after the cells can see them.
-            word = self._name(self._fresh(slot, "word"), self._use(word), TEXT, INPUTS)
-        sql = cells.value(column, self._use(word), name, reading, clock)
-        if not reading.blank_values:
-            self._keep(slot, sql, level)
-            return
-        value = self._use(self._name(self._fresh(slot, "or_code"), sql, slot.type, level))
-        codes = [self._spell.value(code, slot.type) for code in reading.blank_values]
-        self._keep(slot, f"CASE WHEN {self._spell.among(value, codes, True)} THEN {value} END")
-
-    def _read_text(self, read: Read, name: str, column: str) -> None:
-        cells, slot = self._cells, read.slot
-        capitals = self._capitals(slot)[0] if read.folded else None
-        folds_later = capitals is not None and cells.repeats_operand(capitals)
-        sql = cells.text(column, read.input.reading, None if folds_later else capitals)
-        sql = cells.refusing(read.refuses, column, sql, name, slot.type)
-        level: int | None = INPUTS
-        if folds_later:
-            sql, level = self._folded(slot, self._cell(slot, sql), INPUTS)
-        # PostgreSQL would work out a cell again wherever it is used.
-        if read.reading and (folds_later or self._spell.dialect.step == "fenced"):
-            key = self._use(self._name(self._fresh(slot, "lower"), sql, TEXT, level))
-            sql, level = cells.key(key, name, read.reading), None
-        elif read.reading:
-            sql = cells.key(self._cell(slot, sql), name, read.reading)
-        self._keep(slot, sql, level)
-
-    def _cell(self, slot: Slot, sql: str) -> str:
-        return self._use(self._name(self._fresh(slot, "text"), sql, TEXT, CELLS))
-
-    def _folded(self, slot: Slot, text: str, level: int | None = None) -> tuple[str, int | None]:
-        """Fold text in as many steps as that takes, and give the last one's SQL and level."""
-        *earlier, last = self._capitals(slot)
-        for capitals in earlier:
-            partly = self._name(
-                self._fresh(slot, "lower"), self._cells.folded(text, capitals), TEXT
-            )
-            text, level = self._use(partly), None
-        return self._cells.folded(text, last), level
-
-    def _keep(self, slot: Slot, sql: str, level: int | None = None) -> None:
-        self._values[slot] = self._name(self._names[slot], sql, slot.type, level)
+    def _leaf(
+        self, value: str, rule: LoweredRule, is_flat: bool = True, gives: str = "outcome"
+    ) -> Leaf:
+        """Say which rule a value is from. If its test reads as the rule does, add only the rest."""
+        comment, outcome = self._spell.comment, _BEFORE_OUTCOME.sub("", rule.text)
+        if is_flat and self._is_brief:
+            rest = [None if gives == "id" else rule.id, None if gives == "outcome" else outcome]
+            said = ": ".join(filter(None, rest))
+            return Leaf(value, beside=comment(shorten(said, _OUTCOME_WIDTH, placeholder="...")))
+        text = rule.text
+        if len(text) > _COMMENT_WIDTH and text.startswith(("if ", f"{rule.id}: if ")):
+            text = f"{rule.id}: if ... then {outcome}"
+        elif rule.id and rule.id.isdigit():
+            text = f"{rule.id}: {text}"
+        return Leaf(value, above=comment(text))
 
     def _finite(self, slot: Slot, sql: str) -> str:
         dialect = self._spell.dialect
         if not (dialect.overflows and dialect.finite):
             return sql
         if dialect.finite.count("{0}") > 1 and len(sql) > _SHORT_ENOUGH_TO_REPEAT:
-            sql = self._use(self._name(self._fresh(slot, "unchecked"), sql, NUMBER))
+            sql = self.values.use(self.values.name(slot, "unchecked", sql, NUMBER))
         return dialect.finite.format(sql)
 
-    def _capitals(self, slot: Slot) -> list[str]:
-        return self._cells.capitals(self._letters.get(slot, set()))
+    def _named(self, slot: Slot, role: str, sql: str) -> str:
+        return self.values.use(self.values.name(slot, role, sql, slot.type))
 
-    def _comment(self, rule: LoweredRule) -> str:
-        text = rule.text
-        if len(text) > _COMMENT_WIDTH and rule.id != "else":
-            text = f"{rule.id}: if ... then {text.rpartition(' then ')[2]}"
-        elif rule.id and rule.id.isdigit():
-            text = f"{rule.id}: {text}"
-        return self._spell.comment(text)
-
-    def _use_slot(self, slot: Slot) -> str:
-        if slot not in self._values:
+    def _use(self, slot: Slot) -> str:
+        if slot not in self._slots:
             # An outcome gets a name only if a later step wants it.
-            waiting, self._used = self._used, {}
-            outcome = self.output(Output("", slot.type, slot))
-            self._keep(slot, self._use(outcome))
-            self._used = waiting
-        return self._use(self._values[slot])
+            self._slots[slot] = self.values.apart(lambda: self._outcome(slot))
+        return self.values.use(self._slots[slot])
 
-    def _use(self, fragment: Fragment) -> str:
-        self._used[fragment] = None
-        return fragment.sql
-
-    def _finish(self, sql: str) -> Fragment:
-        used, self._used = self._used, {}
-        needs = dict.fromkeys(named for fragment in used for named in fragment.needs)
-        return Fragment(sql, tuple(needs), max((e.height for e in used), default=0))
-
-    def _name(self, name: str, sql: str, type: Type | None, level: int | None = None) -> Fragment:
-        """Give `sql` a name unless the stride skips it, and return how to refer to it."""
-        dialect = self._spell.dialect
-        if level is None and type and type.is_textual and dialect.ignores_case:
-            sql = dialect.to_text.format(sql)
-        fragment = self._finish(sql)
-        if level is None:
-            is_joined = type is None and dialect.step == "subquery"  # no result need repeat it
-            if fragment.height + 1 < self._stride and not is_joined:
-                return replace(fragment, sql=f"({sql})", height=fragment.height + 1)
-            level = 1 + max([INPUTS, *(named.level for named in fragment.needs)])
-        named = NamedValue(name, fragment, type, level)
-        self.named.append(named)
-        return Fragment(self._refer(named), (named,))
-
-    def _fresh(self, slot: Slot, role: str) -> str:
-        stem = f"{self._names[slot]}_{role}"
-        names = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
-        name = next(name for name in names if name.lower() not in self._taken)
-        self._taken.add(name.lower())
-        return name
+    def _outcome(self, slot: Slot) -> Fragment:
+        sql = self.values.use(self.output(Output("", slot.type, slot)))
+        return self.values.name(slot, "", sql, slot.type)
 
 
-def by_level(values: Iterable[NamedValue]) -> dict[int, list[NamedValue]]:
-    levels = defaultdict(list)
-    for named in values:
-        levels[named.level].append(named)
-    return dict(sorted(levels.items()))
+def _is_short(step: Decide) -> bool:
+    return len(step.rules) - step.can_be_invalid <= SHORT_LIST + 1
 
 
-def _names(plan: Plan, ascii_only: bool) -> dict[Slot, str]:
-    def shortened(slot: Slot) -> Slot:
-        label = "".join(c for c in slot.label if ord(c) <= 0xFFFF)  # all that MySQL allows
-        return replace(slot, label=label.encode()[:_LONGEST_NAME].decode(errors="ignore"))
-
-    return identifiers((shortened(step.slot) for step in plan.steps), _is_step, ascii_only)
-
-
-def _letters_matched(plan: Plan) -> dict[Slot, set[str] | None]:
-    """Find the letters of the constants that each slot is matched with; None stands for any."""
-    letters: dict[Slot, set[str]] = defaultdict(set)
-    compared: list[Slot] = []
-    for step in plan.steps:
-        if isinstance(step, Read) and (reading := step.reading):
-            letters[step.slot].update(*reading.alike, *reading.replaced)
-    for predicate in simple_predicates_in(*plan.steps):
-        if isinstance(predicate, Member) and predicate.slot.type.is_textual:
-            letters[predicate.slot].update(*(str(constant.value) for constant in predicate.values))
-        elif isinstance(predicate, Match):
-            letters[predicate.slot].update(predicate.part)
-        elif isinstance(predicate, SlotComparison) and isinstance(predicate.other, Slot):
-            compared += [predicate.slot, predicate.other]
-    return {**letters, **dict.fromkeys(compared)}
-
-
-def _is_step(name: str) -> bool:
-    """Tell whether a name is one of our table aliases, which Spark would confuse with it."""
-    return re.fullmatch(r"t|cells|inputs|step_\d+", name.lower()) is not None
+def _as_written(step: PlanStep) -> PlanStep:
+    """Give a short decision a tree that tests its rules one by one, as the file has them."""
+    if not (isinstance(step, Decide) and _is_short(step)):
+        return step
+    last = len(step.rules) - 1 - step.can_be_invalid
+    tests = step.wins or [rule.predicate for rule in step.rules[:last]]
+    arms = [Arm(test, at) for at, test in enumerate(tests)]
+    if step.can_be_invalid:
+        arms.insert(0, Arm(step.rules[-1].predicate, last + 1))
+    return replace(step, tree=Branch(tuple(arms), last) if arms else last)

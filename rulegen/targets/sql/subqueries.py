@@ -9,9 +9,8 @@ from dataclasses import replace
 from math import ceil
 
 from rulegen.plan.steps import Plan
-from rulegen.targets.sql.layout import listed
 from rulegen.targets.sql.spelling import Spelling
-from rulegen.targets.sql.steps import Fragment, NamedValue
+from rulegen.targets.sql.values import Fragment, NamedValue
 
 _MOST_JOINS = 32  # the other half is left for a query that uses this one as a view
 
@@ -36,7 +35,7 @@ class Subqueries:
     def joins(self) -> Iterator[tuple[str, Fragment]]:
         """Yield each join's name, and what it works out: one position, or an array of several."""
         for join, group in self._groups.items():
-            names = listed(self._spell.name(value.name) for value in group)
+            names = ", ".join(self._spell.own_name(value.name) for value in group)
             shared = Fragment(f"json_array(json_array({names}))", tuple(group))
             yield join, shared if self._is_shared else group[0].fragment
 
@@ -58,5 +57,5 @@ class Subqueries:
     def _taken_from_join(self, position: NamedValue) -> NamedValue:
         join = self._join_of[position]
         index = self._groups[join].index(position)
-        sql = f"json_extract({self._spell.name(join)}.value, '$[{index}]')"
+        sql = f"json_extract({self._spell.own_name(join)}.value, '$[{index}]')"
         return replace(position, fragment=Fragment(sql))

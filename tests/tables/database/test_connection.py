@@ -122,3 +122,15 @@ def test_a_password_that_a_driver_quotes_is_masked(monkeypatch, password, said, 
     with socket.socket() as taken:
         taken.bind(("127.0.0.1", 0))
         assert shown in refusal(f"mysql://me:{password}@127.0.0.1:{taken.getsockname()[1]}/shop")
+
+
+@pytest.mark.parametrize(
+    ("options", "seconds"), [("", 20), ("?sslmode=disable", 20), ("?connect_timeout=3", 3)]
+)
+def test_an_option_in_the_address_keeps_the_timeout(monkeypatch, options, seconds):
+    def refuse(*arguments, connect_timeout, **others):
+        raise OSError(f"waited {connect_timeout} s")
+
+    monkeypatch.setattr("psycopg.connect", refuse)
+    with pytest.raises(RulegenError, match=f"waited {seconds} s"):
+        next(read_batches(f"postgresql://me@127.0.0.1:1/shop{options}", "cases"))

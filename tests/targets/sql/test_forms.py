@@ -7,9 +7,13 @@ import pytest
 import sqlglot
 
 from rulegen import RulegenError, load, parse
-from rulegen.targets.sql.engines import DIALECTS
+from rulegen.targets.sql.engines import DIALECTS, SQLSERVER
+from rulegen.targets.sql.hoisting import hoisted
+from rulegen.targets.sql.query import Query
+from rulegen.targets.sql.schema import Schema, StoredColumn
 from tests.helpers.engines import each
 from tests.helpers.random_rules import random_file
+from tests.helpers.sql import compiled
 
 RULES = parse("input x: number\nlet y = x * 2\ndecide d: a, b\n  big: if y > 10 then a\n  else b")
 BY_INDEX = {
@@ -76,9 +80,11 @@ def test_a_dbt_model_is_the_query_once_jinja_has_been_over_it():
         "{{ 1 + 1 }}.rules",
     )
     model = rules.to_sql(table="customers", dbt=True)
-    assert 'FROM {{ ref("customers") }} AS t' in model
+    assert 'FROM (SELECT * FROM {{ ref("customers") }}) AS t' in model
     built = jinja2.Template(model, keep_trailing_newline=True).render(ref=lambda name: f'"{name}"')
-    assert built == rules.to_sql(table="customers")
+    assert built.replace('(SELECT * FROM "customers")', '"customers"') == rules.to_sql(
+        table="customers"
+    )
     assert '{{ source("crm", "customers") }}' in rules.to_sql(table="crm.customers", dbt=True)
 
 
@@ -86,7 +92,8 @@ def test_a_dbt_model_is_the_query_once_jinja_has_been_over_it():
 def test_the_query_names_its_source_and_each_rule(examples, dialect):
     query = load(examples / "weather.rules").to_sql(dialect)
     assert "-- Source: weather.rules\n" in query
-    assert "-- r3: if outlook = overcast then P\n" in query
+    said = "THEN 'r3'  -- P\n" if dialect == "ansi" else "-- r3: if outlook = overcast then P\n"
+    assert said in query
     is_untried = dialect in ("snowflake", "bigquery", "sqlserver")
     assert ("has not been run on the engine" in query) == is_untried
 
@@ -95,10 +102,13 @@ def test_the_query_names_its_source_and_each_rule(examples, dialect):
     ("dialect", "grammar"),
     [("snowflake", "snowflake"), ("bigquery", "bigquery"), ("sqlserver", "tsql")],
 )
-def test_the_untried_dialects_parse_and_return_the_right_columns(dialect, grammar):
-    for seed in range(25):
+@pytest.mark.parametrize("plain", [False, True])
+def test_the_untried_dialects_parse_and_return_the_right_columns(dialect, grammar, plain):
+    for seed in range(15):
         rules = parse(random_file(random.Random(seed)))
-        query = sqlglot.parse_one(rules.to_sql(dialect, "shop.cases", derived=True), grammar)
+        query = sqlglot.parse_one(
+            rules.to_sql(dialect, "shop.cases", derived=True, plain=plain), grammar
+        )
         names = ["*", *(output.name for output in rules.plan(derived=True).outputs)]
         if dialect != "bigquery":  # sqlglot leaves the escapes in its names
             assert [name.lower() for name in query.named_selects] == [n.lower() for n in names]
@@ -107,6 +117,46 @@ def test_the_untried_dialects_parse_and_return_the_right_columns(dialect, gramma
             max(map(case_depth, query.find_all(sqlglot.exp.Case)), default=0) <= 10
             or grammar != "tsql"
         )
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_snowflake_and_sql_server_have_no_chain_of_joins(examples, plain):
+    rules = load(examples / "insurance.rules")
+    snowflake = rules.to_sql("snowflake", plain=plain)
+    assert "LATERAL" not in snowflake
+    assert "DATE '" not in snowflake  # that would be read as the session's settings say
+    assert rules.to_sql("sqlserver", plain=plain).count("APPLY") == 1
+
+
+def test_bigquery_has_no_dot_in_a_column_name():
+    grade = "input x: number\ngrade size of x\n  scale 1\n  fuzziness 2\n  small: 1\n  large: 9\n"
+    assert "AS `size_small`" in parse(grade).to_sql("bigquery", derived=True)
+    with pytest.raises(RulegenError, match="are both `size_small` in BigQuery"):
+        parse(f"{grade}let size_small = x").to_sql("bigquery", derived=True)
+
+
+def test_sql_server_gets_every_with_at_the_start_of_the_statement():
+    own = "WITH recent AS (SELECT x FROM sales WITH (NOLOCK)) SELECT x FROM recent"
+    query = Query(RULES.plan(), SQLSERVER, Schema({"x": StoredColumn("x", "integer")}, ["x"]))
+    statement = SQLSERVER.create_table.format("scored", query.select(f"({own})", query.added()))
+    tree = sqlglot.parse_one(hoisted(statement, SQLSERVER), "tsql")
+    (steps,) = tree.find_all(sqlglot.exp.With)
+    assert steps.parent is tree
+    assert [step.alias for step in steps.expressions][:2] == ["recent", "inputs"]
+    assert tree.args["into"].this.name == "scored"
+
+
+@pytest.mark.parametrize("form", ["plain", "db", "plain db"])
+def test_a_view_in_any_form_uses_the_index(database, form):
+    rows = [[at, float(at)] for at in range(20_000)]
+    database.load("people", {"id": "INTEGER UNIQUE", "x": "number"}, rows)
+    database.execute(compiled(database, RULES, form, table="people", view="other_view"))
+    explain, sign = BY_INDEX[database.name]
+    lookup = "SELECT * FROM other_view WHERE id = 6"
+    found, plan = (database.rows(sql)[1] for sql in (lookup, f"{explain} {lookup}"))
+    database.execute("DROP VIEW other_view")
+    assert found == [(6, 6.0, "a", "big", None, None)]
+    assert sign in str(plan)
 
 
 def case_depth(case):
