@@ -73,6 +73,7 @@ class Builder:
         options: Sequence[Atom],
         type: Type,
         label: str | None = None,
+        role: str = "part",
     ) -> Slot:
         """Add a step that gives the option of the first true predicate.
 
@@ -82,7 +83,9 @@ class Builder:
         key = (tuple(predicates), options, type.kind)
         if label or key not in self._shared:
             tree = branch(predicates, self._max_depth)
-            self._shared[key] = self._add(Choose(self._slot(label, type), tree, options))
+            self._shared[key] = self._add(
+                Choose(self._slot(label or f"{self.topic} {role}", type), tree, options)
+            )
         return self._shared[key]
 
     def check(self, input: Input, violations: Mapping[str, Predicate]) -> Slot:
@@ -147,8 +150,8 @@ class Builder:
     def _divisor(self, term: Term) -> Atom:
         return term if isinstance(term, Constant) and term.value else self.slot(term, NUMBER)
 
-    def _slot(self, label: str | None, type: Type) -> Slot:
-        return Slot(len(self.steps), label or f"{self.topic} part", type)
+    def _slot(self, label: str, type: Type) -> Slot:
+        return Slot(len(self.steps), label, type)
 
     def _add(self, step: PlanStep) -> Slot:
         self.steps.append(step)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import inf
+from sys import float_info
 
 from rulegen.model.expressions import Constant
 from rulegen.model.functions import FUNCTIONS, Function
@@ -66,4 +68,26 @@ def needs_brackets(term: Term, operator: str) -> bool:
 
 def can_overflow(term: Term) -> bool:
     """Tell whether a term can give an infinity, which a target must then make missing."""
-    return any(isinstance(part, Chain) for part in subterms(term))
+    return _largest(term) == inf
+
+
+def _largest(term: Term) -> float:
+    """Bound a term's size, given that every slot holds a finite number."""
+    if isinstance(term, Chain):
+        size = _largest(term.operands[0])
+        for operator, operand in zip(term.operators, term.operands[1:], strict=True):
+            other = _largest(operand)
+            if inf in (size, other) or (operator == "/" and not isinstance(operand, Constant)):
+                return inf
+            size = (
+                size / other
+                if operator == "/"
+                else size * other
+                if operator == "*"
+                else size + other
+            )
+        return size
+    if isinstance(term, Apply) and inf in map(_largest, term.operands):
+        return inf
+    value = term.value if isinstance(term, Constant) else None
+    return abs(value) if isinstance(value, float) else float_info.max

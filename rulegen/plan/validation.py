@@ -29,7 +29,8 @@ class Validation:
         tests = [Blank(self._check(i), negated=True) for i in inputs if i.is_constrained]
         if len(tests) <= 1:
             return next(iter(tests), None)
-        return Blank(self._build.choose(tests, [TRUE for _ in tests], BOOLEAN), negated=True)
+        is_invalid = self._build.choose(tests, [TRUE for _ in tests], BOOLEAN, role="invalid")
+        return Blank(is_invalid, negated=True)
 
     def _check(self, input: Input) -> Slot:
         if input.name not in self._checks:

@@ -27,7 +27,7 @@ CLICKHOUSE = Dialect(
     to_text="toString({0})",
     holds_text="NOT " + _HAS_TYPE.format(f"{_NUMBERS}|Bool"),
     holds_numbers=_HAS_TYPE.format(_NUMBERS),
-    holds_decimals=_HAS_TYPE.format("Float"),
+    holds_decimals=_HAS_TYPE.format("Float|DateTime64"),
     holds_booleans=_HAS_TYPE.format("Bool"),
     inexact_numbers=(
         (
@@ -35,7 +35,7 @@ CLICKHOUSE = Dialect(
             "toFloat64OrNull(toString({0}))",
         ),
     ),
-    without_zeros="{0}",
+    without_zeros="replaceRegexpOne({0}, '[.]0+$', '')",
     trim="replaceRegexpAll({0}, {2}, '')",
     matches="match({0}, {1})",
     # A day that does not exist would be read as one in the next month.
