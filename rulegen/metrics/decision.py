@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, finite, ratio
@@ -21,6 +21,7 @@ from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
 from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.figures.regression import Regression, regression_of
+from rulegen.metrics.figures.totals import Sums
 from rulegen.metrics.sample import Sample
 from rulegen.metrics.stability.index import Stability
 from rulegen.model.book import RuleBook
@@ -158,7 +159,7 @@ class Metrics:
         with_total = sum(t.weight for group, t in self.counts.groups.items() if group.outcome)
         return None if self.total is None else finite(ratio(self.total, with_total))
 
-    @property
+    @cached_property
     def rules(self) -> int:
         return sum(rule.condition is not None for rule in self.decision.rules)
 
@@ -205,6 +206,34 @@ class Metrics:
     @cached_property
     def groups(self) -> GroupComparison | None:
         return None if self.sample.by is None else compare_groups(self.breakdown)
+
+    @property
+    def precision(self) -> float | None:
+        """Give the share of the flagged cases that are events."""
+        return ratio(self._flagged.events, self._flagged.known)
+
+    @property
+    def recall(self) -> float | None:
+        """Give the share of the events that are flagged."""
+        events = self.breakdown.whole.sums.events
+        return ratio(self._flagged.events, events) if self.can_flag else None
+
+    @property
+    def can_flag(self) -> bool:
+        """Tell whether it has events, and some of its listed outcomes stand for expecting one."""
+        has_outcomes = len(self.decision.attribute.type.outcomes) > 1
+        return has_outcomes and self.breakdown.event is not None
+
+    @cached_property
+    def _flagged(self) -> Sums:
+        """Add up the first of two classes or, for a named event, every unfavourable outcome."""
+        breakdown = self.breakdown
+        sums = breakdown.outcome_sums(breakdown.groups) if self.can_flag else {}
+        if breakdown.is_event_a_label:
+            return sums[breakdown.event]
+        wanted = favourable_of({k: each.cases for k, each in sums.items()}, self.sample.favourable)
+        others = (sums[k] for k in sums if wanted and k not in (wanted.outcome, None))
+        return reduce(Sums.plus, others, Sums())
 
     @property
     def ranking(self) -> Ranking | None:

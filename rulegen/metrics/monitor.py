@@ -25,7 +25,7 @@ from rulegen.tables.table import Table
 def monitor(book: RuleBook, options: MeasureOptions) -> Measurement:
     """Measure the rules, compare them with any baseline, and check the gates."""
     book.require_decision()
-    if options.watches_drift:
+    if options.baseline is not None or (options.watches_drift and len(book.decisions) > 1):
         options = replace(options, data=rows_or_name(book, options.data, options))
     return monitored(measure(book, options), options.data, options)
 

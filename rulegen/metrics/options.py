@@ -41,7 +41,7 @@ class SampleOptions(HoldoutOptions):
             # A frame's columns may be numbered, and an outcome may be a number or a boolean.
             if (value := getattr(self, keyword)) is not None:
                 setattr(self, keyword, str(value))
-        if self.favourable is not None and self.by is None:
+        if self.favourable is not None and self.by is None and self.event is None:
             message = f"{mention('favourable')} is for comparing groups"
             raise RulegenError(message, f"name their column with {mention('by')}")
 

@@ -74,6 +74,16 @@ def test_a_gate_that_makes_no_sense_is_refused(options, message):
         RULES.measure(CASES, **options)
 
 
+@pytest.mark.parametrize("outcomes", ["no, yes, maybe", "accept, decline, refer"])
+def test_under_an_event_every_unfavourable_outcome_flags(outcomes):
+    usual, first, second = outcomes.split(", ")
+    rules = f"if x = 3 then {first}\nif x = 4 then {second}\nelse {usual}"
+    result = rulegen.parse(f"input x: number\ndecide act: {outcomes}\n{rules}").measure(
+        CASES, event="x >= 4 or x = 2", fail_under="recall=0.3"
+    )
+    assert (result.metrics.recall, result.metrics.precision, result.ok) == (0.25, 0.5, False)
+
+
 def test_gates_set_the_exit_status(cli, tmp_path):
     RULES.save(rules := tmp_path / "a.rules")
     CASES.write_csv(data := tmp_path / "a.csv")

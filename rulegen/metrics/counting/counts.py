@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import isfinite
 from operator import add
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -121,11 +122,11 @@ class Counts:
             positive=self.positive or other.positive,
         )
 
-    @property
+    @cached_property
     def rows(self) -> int:
         return sum(tally.rows for tally in self.groups.values())
 
-    @property
+    @cached_property
     def weight(self) -> float:
         return sum(tally.weight for tally in self.groups.values())
 

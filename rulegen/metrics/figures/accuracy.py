@@ -38,16 +38,6 @@ class Accuracy:
     mean_absolute_error: float | None = None
 
     @property
-    def precision(self) -> float | None:
-        """Give the precision of the first of two classes, which is the one that matters."""
-        return self.by_class[0].precision if len(self.by_class) == 2 else None
-
-    @property
-    def recall(self) -> float | None:
-        """Give the recall of the first of two classes."""
-        return self.by_class[0].recall if len(self.by_class) == 2 else None
-
-    @property
     def mistakes(self) -> list[tuple[tuple[Value, Value], float]]:
         """List the cells of `confusion` that are wrong, the largest first."""
         wrong = [(pair, n) for pair, n in (self.confusion or {}).items() if pair[0] != pair[1]]
