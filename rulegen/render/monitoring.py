@@ -72,15 +72,24 @@ def describe_gate(result: GateResult) -> str:
     past = "under" if side == "fail_under" else "over"
     if result.is_excused:
         excuse = "but on so few rows chance could explain it"
-        return f"{subject} is {value:.6g}, which is over {bound:g}, {excuse}"
-    return f"{subject} is {value:.6g}, which is {'not ' * result.ok}{past} {bound:g}"
+        return f"{subject} is {_beside(value, bound)}, which is over {bound:,.12g}, {excuse}"
+    return (
+        f"{subject} is {_beside(value, bound)}, which is {'not ' * result.ok}{past} {bound:,.12g}"
+    )
+
+
+def _beside(value: float, bound: float) -> str:
+    """Format a figure to three decimals, or to as many as show which side of its bound it is on."""
+    rounded = (round(value, places) for places in range(3, 12))
+    return f"{next((n for n in rounded if (n - bound) * (value - bound) > 0), value):,.12g}"
 
 
 def gate_notes(results: Sequence[GateResult]) -> Iterator[Note]:
     """Tell of each gate that failed, or passed only for want of rows."""
-    for each in results:
-        if not each.ok or each.is_excused:
-            yield Note("gate", describe_gate(each), {"decision": each.decision, "ok": each.ok})
+    # Decisions that share an input find the same shift in it.
+    found = {describe_gate(each): each for each in results if not each.ok or each.is_excused}
+    for message, each in found.items():
+        yield Note("gate", message, {"decision": each.decision, "ok": each.ok})
 
 
 def gates_json(results: Sequence[GateResult]) -> list[dict[str, Any]]:

@@ -140,21 +140,26 @@ def meters(
     figure: str = "",
     styles: str | Sequence[str] = "",
     format: Callable[[float], str] = percent,
-    full: float | None = None,
+    full: float = 0,
 ) -> Column | None:
-    """Make a column of figures with bars. They start from 0, and the largest is `full`."""
+    """Make a column of figures with bars. It is None if no figure is known."""
     if not (column := numbers(title, values, format, figure)):
         return None
-    known = [0.0, *(value for value in values if value is not None), full or 0.0]
-    least, span = min(known), max(known) - min(known) or 1
+    drawn = zip(column.cells, bars_for([v or 0 for v in values], styles, full), strict=True)
+    return Column(title, [cell._replace(bars=[bar]) for cell, bar in drawn])
+
+
+def bars_for(values: Sequence[float], styles: str | Sequence[str], full: float = 0) -> list[Bar]:
+    """Draw each value from 0, to the left if it is negative, on a scale that reaches `full`."""
+    least = min([0, *values])
+    span = max([full, *values]) - least or 1
     styles = [styles] * len(values) if isinstance(styles, str) else styles
 
     def bar(value: float, style: str) -> Bar:
         start, end = sorted(((value - least) / span, -least / span))
         return Bar(end, "negative" if value < 0 else style, start)
 
-    drawn = zip(column.cells, values, styles, strict=True)
-    return Column(title, [cell._replace(bars=[bar(v or 0, style)]) for cell, v, style in drawn])
+    return list(map(bar, values, styles))
 
 
 def paired_bars(pairs: Sequence[tuple[float | None, float | None]]) -> Column:

@@ -8,7 +8,16 @@ from rulegen.metrics.figures.totals import Totals
 from rulegen.model.types import Value
 from rulegen.render.html.decision import DecisionView
 from rulegen.render.html.drawing.charts import Chart, Series, line_chart, percent_tick
-from rulegen.render.html.drawing.tables import Bar, Cell, Column, DataTable, keyed, names, numbers
+from rulegen.render.html.drawing.tables import (
+    Bar,
+    Cell,
+    Column,
+    DataTable,
+    keyed,
+    meters,
+    names,
+    numbers,
+)
 from rulegen.render.html.privacy import is_few
 from rulegen.render.html.sections.totals import (
     cases_column,
@@ -79,7 +88,7 @@ def _outcomes(
         return keyed(column, f"c{view.colour(outcome)}")
 
     ratios = [each.impact_ratio for each in shown]
-    marked = [ratio is not None and ratio < FOUR_FIFTHS for ratio in ratios]
+    worse = {each.group for each in groups.compared if (each.impact_ratio or 0) < FOUR_FIFTHS}
     is_stacked = outcomes and not view.decision.collects
     columns = [
         heads,
@@ -87,9 +96,9 @@ def _outcomes(
         Column("", list(map(stacked, shown)), "stack") if is_stacked else None,
         *map(shares, outcomes if len(outcomes) <= _MOST_OUTCOMES else favourable),
         numbers("Impact ratio", ratios, decimal, "group_impact_ratio"),
-        numbers("Mean outcome", (_mean(each) for each in shown), amount, "group_mean"),
+        meters("Mean outcome", list(map(_mean, shown)), "group_mean", "accent", amount),
     ]
-    return DataTable(columns, marked=marked)
+    return DataTable(columns, marked=[each.group in worse for each in shown])
 
 
 def _mean(each: GroupMetrics) -> float | None:

@@ -6,8 +6,17 @@ from typing import NamedTuple
 
 from rulegen.metrics.figures.totals import Sums, Totals
 from rulegen.model.expressions import Constant
+from rulegen.model.types import Value
 from rulegen.render.html.decision import DecisionView, Line
-from rulegen.render.html.drawing.tables import Cell, Column, DataTable, meters, names, numbers
+from rulegen.render.html.drawing.tables import (
+    Cell,
+    Column,
+    DataTable,
+    bars_for,
+    meters,
+    names,
+    numbers,
+)
 from rulegen.render.html.privacy import withheld
 from rulegen.render.html.sections.events import band_names
 from rulegen.render.html.sections.totals import (
@@ -103,26 +112,34 @@ def _table(view: DecisionView, marks_repeats: bool) -> DataTable:
         *_results(view, lines),
     ]
     if view.shows_totals:
-        columns.append(numbers("Mean", (line.figures.mean for line in lines), quantity, "mean"))
+        columns.append(_means(view))
         columns.append(numbers("Total", (line.figures.total for line in lines), quantity, "total"))
-    return DataTable(
-        columns, [line.id for line in lines], style="rules" if view.is_short else "rules long"
-    )
+    style = "rules" + " long" * (not view.is_short) + " formulas" * view.is_calculated
+    return DataTable(columns, [line.id for line in lines], style=style)
 
 
 def _points(view: DecisionView) -> Column | None:
-    """Draw what each rule of a sum adds, unless it is worked out or goes to every case."""
+    """Draw what each rule of a sum adds, unless some are worked out."""
     if view.decision.policy != "sum" or view.is_calculated or view.decision.more_outputs:
         return None
-    amounts = [
-        rule.outcome.value if isinstance(rule.outcome, Constant) and not rule.is_always else None
-        for rule in view.decision.rules
-    ]
-    drawn = meters(
-        "Add", [each if isinstance(each, float) else 0 for each in amounts], styles="accent"
-    )
-    cells = zip(drawn.cells if drawn else (), view.lines, strict=True)
-    return Column("Add", [Cell(line.outcome, "points", cell.bars) for cell, line in cells])
+    outcomes = (rule.outcome for rule in view.decision.rules)
+    amounts = [each.value if isinstance(each, Constant) else None for each in outcomes]
+    return _added(view, "Add", [Cell(line.outcome, "points") for line in view.lines], amounts)
+
+
+def _means(view: DecisionView) -> Column:
+    """Show what each rule adds on average, with bars if the amounts themselves have none."""
+    means = [line.figures.mean for line in view.lines]
+    cells = [Cell(quantity(mean), "mean") for mean in means]
+    return _added(view, "Mean", cells, means) if view.is_calculated else Column("Mean", cells)
+
+
+def _added(view: DecisionView, title: str, cells: list[Cell], amounts: Sequence[Value]) -> Column:
+    """Give each rule's cell a bar for its amount. The base has none, as it would dwarf the rest."""
+    pairs = zip(amounts, view.lines, strict=True)
+    values = [each if isinstance(each, float) and not line.is_always else 0 for each, line in pairs]
+    bars = bars_for(values, "accent")
+    return Column(title, [cell._replace(bars=[bar]) for cell, bar in zip(cells, bars, strict=True)])
 
 
 def _results(view: DecisionView, lines: Sequence[Line]) -> list[Column | None]:
