@@ -11,7 +11,8 @@ from rulegen.support.formatting import percent
 _Row = TypeVar("_Row")
 
 # These widths are in pixels, and a little more than the usual fonts need.
-_LETTER, _CAPITAL, _GAP, _BAR, _CLAUSE = 8.4, 11, 18, 64, 160
+_NARROW, _LETTER, _WIDE = 5.2, 8.5, 11.5
+_GAP, _BAR, _CLAUSE = 18, 64, 142
 # A line may break between any two of the wide characters of Chinese and Japanese.
 _WORD = re.compile(r"[^\s\u2e80-\uffff]+|\S")
 
@@ -108,7 +109,9 @@ class DataTable:
 
 
 def width_of(text: str) -> float:
-    return sum(_CAPITAL if c.isupper() or c in "mw%" or c > "\u2e80" else _LETTER for c in text)
+    wide = sum(c.isupper() or c in "mw%" or c > "\u2e80" for c in text)
+    narrow = sum(c in " ,.()-fijlt" for c in text)
+    return wide * _WIDE + narrow * _NARROW + (len(text) - wide - narrow) * _LETTER
 
 
 def widest_word(texts: Iterable[str]) -> float:
