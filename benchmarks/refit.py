@@ -56,7 +56,7 @@ def measure(kind: str, name: str) -> list[dict[str, object]]:
 
     def score(rules: rulegen.Rules, table: pd.DataFrame) -> float:
         found = rules.measure(table[part == 2]).metrics
-        return getattr(found if figure in ("auc", "r2") else found.fit, figure)
+        return getattr(found if figure in ("auc", "r2", "recall") else found.fit, figure)
 
     lines = []
     for change, changed in CHANGES.items():

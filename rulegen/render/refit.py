@@ -97,10 +97,12 @@ def _comparison(comparison: BeforeAndAfter) -> str:
 
 def _figures(metrics: Metrics) -> dict[str, float]:
     """Give the figures that suit the decision."""
-    found = {key: getattr(metrics, key) for key in ("auc", "r2", "mean_absolute_error")}
+    found = {
+        key: getattr(metrics, key)
+        for key in ("auc", "r2", "mean_absolute_error", "precision", "recall")
+    }
     if metrics.is_labelled and not metrics.is_estimate:
-        keys = ("accuracy", "balanced_accuracy", "precision", "recall")
-        found |= {key: getattr(metrics.fit, key) for key in keys}
+        found |= {key: getattr(metrics.fit, key) for key in ("accuracy", "balanced_accuracy")}
     if flags := metrics.flags:
         found |= {"flagged": flags.share, "amount_caught": flags.amount_caught}
     return {key: value for key in _FIGURES if (value := found.get(key)) is not None}
