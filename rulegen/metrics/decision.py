@@ -16,7 +16,7 @@ from rulegen.metrics.figures.by_rule import (
 )
 from rulegen.metrics.figures.drift import Drift, drift_between, shares_counted, shares_in_evidence
 from rulegen.metrics.figures.flags import Flags, flags_of
-from rulegen.metrics.figures.groups import GroupComparison, compare_groups
+from rulegen.metrics.figures.groups import GroupComparison, compare_groups, usual_outcome
 from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
 from rulegen.metrics.figures.ranking import Ranking
@@ -228,12 +228,13 @@ class Metrics:
     def _flagged(self) -> Sums:
         """Add up the first of two classes or, for a named event, every unfavourable outcome."""
         breakdown = self.breakdown
-        sums = breakdown.outcome_sums(breakdown.groups) if self.can_flag else {}
+        if not self.can_flag:
+            return Sums()
+        sums = breakdown.outcome_sums(breakdown.groups)
         if breakdown.is_event_a_label:
             return sums[breakdown.event]
-        wanted = favourable_of({k: each.cases for k, each in sums.items()}, self.sample.favourable)
-        others = (sums[k] for k in sums if wanted and k not in (wanted.outcome, None))
-        return reduce(Sums.plus, others, Sums())
+        unflagged = usual_outcome(breakdown), None
+        return reduce(Sums.plus, (sums[each] for each in sums if each not in unflagged), Sums())
 
     @property
     def ranking(self) -> Ranking | None:

@@ -82,7 +82,7 @@ def compare_groups(breakdown: Breakdown) -> GroupComparison:
         for outcome in breakdown.by_outcome
     }
     favourable = _wanted(breakdown)
-    flagged, reference = _flagged(breakdown, favourable)
+    flagged, reference = _flagged(breakdown)
     if ratios and not favourable and not sample.is_monthly:
         favourable = Favourable(min(ratios, key=lambda each: _lowest(ratios[each])), True)
 
@@ -115,6 +115,12 @@ def require_favourable(named: str | None, decisions: Sequence[Decision]) -> None
     if named is not None and _spelled(named) not in names:
         message = f"{mention('favourable', named)} is not an outcome"
         raise RulegenError(message, f"the outcomes are {names_of(names)}" if names else None)
+
+
+def usual_outcome(breakdown: Breakdown) -> Value:
+    """Give the outcome that people want or, if nothing shows which that is, the commonest."""
+    outcomes, wanted = breakdown.by_outcome, _wanted(breakdown)
+    return wanted.outcome if wanted else max(outcomes, key=lambda each: outcomes[each].cases)
 
 
 def in_order(groups: Sequence[Value], book: RuleBook, by: str) -> list[Value]:
@@ -158,7 +164,7 @@ def _wanted(breakdown: Breakdown) -> Favourable | None:
     return Favourable(by_name[wanted[0]]) if len(wanted) == 1 else None
 
 
-def _flagged(breakdown: Breakdown, wanted: Favourable | None) -> tuple[tuple[Value, ...], Value]:
+def _flagged(breakdown: Breakdown) -> tuple[tuple[Value, ...], Value]:
     """List the outcomes that predict the event, and name one that is all of them or all the rest.
 
     With labels that is the first class. Otherwise the wanted outcome, or else the commonest, stands
@@ -169,7 +175,7 @@ def _flagged(breakdown: Breakdown, wanted: Favourable | None) -> tuple[tuple[Val
         return (breakdown.event,), breakdown.event
     if not outcomes or breakdown.event is None:
         return (), None
-    one = wanted.outcome if wanted else max(outcomes, key=lambda each: outcomes[each].cases)
+    one = usual_outcome(breakdown)
     if (outcomes[one].event_lift or 0) > 1:
         return (one,), one
     return tuple(each for each in outcomes if each != one), one
