@@ -76,3 +76,22 @@ def test_the_version_line_stays_true(version, weight, now):
 def test_a_bad_detail_is_named(details, message):
     with pytest.raises(RulegenError, match=message):
         rulegen.parse(f"{RULES}, {details}")
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        'costs ("yes", 5, "a, b", 0.5), balanced',
+        'ranked, holdout "plan = \\"a b\\"", seen',
+        'budget 0.05, precision 0.3, amount "price * 2"',
+    ],
+)
+def test_a_goal_and_a_condition_are_printed_as_they_were_read(details):
+    text = f'decide y: yes, no\n  else no\n  measured "a.csv" 00000000, {details}\n'
+    assert print_book(rulegen.parse(text).book) == text
+
+
+@pytest.mark.parametrize("details", ["budget 5", 'costs ("yes", 0)', 'costs ("yes")', "ranked 1"])
+def test_a_goal_that_makes_no_sense_is_refused(details):
+    with pytest.raises(RulegenError):
+        rulegen.parse(f'decide y: yes, no\n  else no\n  measured "a.csv" 00000000, {details}\n')
