@@ -17,7 +17,7 @@ from rulegen.support.notes import note
 from rulegen.support.options import given, mention
 from rulegen.tables.database.connection import Database, connect
 from rulegen.tables.database.invalid import count_invalid, only_valid
-from rulegen.tables.database.remote import Remote, distinct_values, remote, sample_for
+from rulegen.tables.database.remote import Remote, distinct_values, meeting, remote, sample_for
 from rulegen.tables.database.source import name_of
 from rulegen.tables.options import HoldoutOptions
 from rulegen.tables.table import Table
@@ -43,13 +43,14 @@ def count_in_engine(
     with connect(str(options.db)) as database:
         if not can_count(database, options):
             return None
-        table = remote(database, table_or_query, book, options.where)
+        whole = remote(database, table_or_query, book, None)
+        table = meeting(database, whole, book, options.where)
         describe = partial(sample_of, name_of(table_or_query), options, find=table.outline.find)
         decisions = worth_counting(book, decisions, asked := describe([]), table.outline)
         if obstacle := obstacle_in(database, table, decisions, asked):
             note("rows read", f"the database cannot {obstacle}, so the rows are read")
             return None
-        facts = facts_of(book, asked, table.outline, partial(sample_for, database, table, book))
+        facts = facts_of(book, asked, table.outline, partial(sample_for, database, whole, book))
         cases, found = RemoteCases.of(database, table, facts), []
         for decision in decisions:
             sample = describe([book.decision_of(decision)])._replace(is_monthly=facts.is_monthly)

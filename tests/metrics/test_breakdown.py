@@ -56,7 +56,7 @@ def test_a_policy_has_the_figures_that_pandas_gives(source):
 
     running = t.groupby("rule").profit.sum()[seen[::-1]].cumsum()
     best = seen[::-1][: running.argmax() + 1]
-    assert list(found["best_cut"]["rules"]) == best
+    assert found["best_cut"]["rules"] == best
     assert found["best_cut"]["profit"] == pytest.approx(running.max())
     assert found["best_cut"]["cases"] == pytest.approx(t.w[t.rule.isin(best)].sum())
 
@@ -252,6 +252,12 @@ def test_values_that_come_only_in_a_later_batch(tmp_path, monkeypatch):
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(RulegenError, match=message):
         RULES.measure(loans.loans(), **options)
+
+
+def test_the_event_may_name_a_value_that_only_rows_left_out_have(source):
+    options = source | {"event": "status = bad", "where": "status = good"}
+    assert RULES.measure(**options).to_dict()["event_rate"] == 0
+    assert RULES.diff(RULES, **options).to_dict()["event_rate"] == 0
 
 
 def test_too_many_groups_are_refused(source, monkeypatch):

@@ -58,13 +58,14 @@ def _in_engine(
     from rulegen.analysis.diff.in_database import EngineRows, obstacle_to
     from rulegen.metrics.database import can_count, obstacle_in
     from rulegen.tables.database.connection import connect
-    from rulegen.tables.database.remote import remote
+    from rulegen.tables.database.remote import meeting, remote
     from rulegen.tables.database.source import name_of
 
     with connect(str(options.db)) as database:
         if not can_count(database, options):
             return None
-        table = remote(database, table_or_query, book, options.where)
+        whole = remote(database, table_or_query, book, None)
+        table = meeting(database, whole, book, options.where)
         outputs = [each.decision for pair in pairs for each in pair]
         obstacle = next(filter(None, map(obstacle_to, pairs)), None)
         if obstacle := obstacle or obstacle_in(database, table, outputs, sample_of("", options)):
@@ -74,7 +75,7 @@ def _in_engine(
         def pick(versions: Versions) -> tuple[ComparedRows, Sample]:
             recorded = (book.decision_of(decision) for book, decision in reversed(versions))
             sample = sample_of(name_of(table_or_query), options, recorded, table.outline.find)
-            return EngineRows(database, table), sample
+            return EngineRows(database, table, whole), sample
 
         return _effects(pairs, pick)
 
@@ -157,9 +158,7 @@ def _measured(
 ) -> tuple[Metrics, Metrics] | None:
     """Measure both versions on the same rows, if those have labels or are to be broken down."""
     types = [each.decision.type for each in versions]
-    # Two files with no outcome in common cannot both be held to the same labels.
-    is_apart = all(t.outcomes for t in types) and not any(map(types[1].find, types[0].values))
-    is_apart = is_apart and not all(t.kind == "boolean" for t in types)
+    is_apart = _have_no_class_in_common(*types)  # so they cannot be held to the same labels
     if (not labels or is_apart) and not sample.is_broken_down:
         return None
     found = []
@@ -176,6 +175,12 @@ def _measured(
         counts = rows.count(OutputVersion(book, decision), own, own_facts)
         found.append(Metrics(book, decision, as_shown(counts, book, decision, own), own))
     return (found[0], found[1]) if found[0].counts.rows else None
+
+
+def _have_no_class_in_common(one: Type, other: Type) -> bool:
+    if not one.outcomes or not other.outcomes or one == other:
+        return False
+    return not any(map(other.find, one.values))
 
 
 def _with_values_of(other: Type, type: Type) -> Type:

@@ -58,13 +58,14 @@ class EngineRows:
 
     database: Database
     table: Remote
+    whole: Remote  # with the rows that are left out, which still show what the columns hold
 
     @property
     def outline(self) -> Table:
         return self.table.outline
 
     def facts(self, book: RuleBook, sample: Sample) -> Facts:
-        examples = partial(sample_for, self.database, self.table, book)
+        examples = partial(sample_for, self.database, self.whole, book)
         return facts_of(book, sample, self.table.outline, examples)
 
     def items(self, versions: Sequence[OutputVersion], sample: Sample, facts: Facts) -> Items:

@@ -124,7 +124,7 @@ def rule_tables(figures: Metrics) -> Iterator[str]:
 def breakdown_json(figures: Metrics) -> dict[str, Any]:
     """Give the keys of the whole, and those that join or replace each rule's own."""
     breakdown, sample = figures.breakdown, figures.sample
-    by_rule = []
+    by_rule, cut = [], breakdown.best_cut
     parts = (figures.by_rule, breakdown.by_rule, breakdown.running, breakdown.overlap)
     for own, totals, running, overlap in zip_longest(*parts):
         found = totals_json(totals) | own._asdict() | running_json(running)
@@ -148,7 +148,7 @@ def breakdown_json(figures: Metrics) -> dict[str, Any]:
             for rule, score, totals, running in breakdown.by_score
             if sample.profit or breakdown.has_scores
         ],
-        "best_cut": breakdown.best_cut and breakdown.best_cut._asdict(),
+        "best_cut": cut and cut._asdict() | {"rules": list(cut.rules)},
     }
 
 
