@@ -1,6 +1,8 @@
-"""Converting a look-up table to a workbook and back, and refusing a large one, as whole commands.
+"""Converting a look-up table to a workbook or DMN and back, and refusing a large file.
 
 python -m benchmarks.workbook [ROWS]
+
+Each time is that of a whole command.
 """
 
 import random
@@ -15,6 +17,7 @@ from tempfile import TemporaryDirectory
 import xlsxwriter
 
 from benchmarks.timing import duration, print_table, run_process
+from tests.helpers.dmn import without_extension, written
 
 RULEGEN = Path(sys.executable).with_name("rulegen")
 REGIONS = ("north", "south", "east", "west")
@@ -37,6 +40,10 @@ def prepare(folder: Path, rows: int) -> None:
     (folder / "table.rules").write_text("\n".join(lines), "utf-8")
     with zipfile.ZipFile(folder / "large.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(200_000_000))
+    xml = written(folder, "\n".join(lines))
+    (folder / "edited.dmn").write_text(xml.replace('<text>"S000001"', '<text>"T"'), "utf-8")
+    (folder / "foreign.dmn").write_text(without_extension(xml), "utf-8")
+    (folder / "large.dmn").write_bytes(b"<a>" + b" " * 200_000_000)
 
 
 def measure(folder: Path) -> Iterator[tuple[str, ...]]:
@@ -44,15 +51,21 @@ def measure(folder: Path) -> Iterator[tuple[str, ...]]:
         ("Rule file to workbook", "table.rules", "table.xlsx"),
         ("That workbook to a rule file", "table.xlsx", "back.rules"),
         ("A plain table to a rule file", "typed.xlsx", "typed.rules"),
+        ("Rule file to DMN", "table.rules", "table.dmn"),
+        ("That DMN to a rule file", "table.dmn", "same.rules"),
+        ("The same, with one cell edited", "edited.dmn", "edited.rules"),
+        ("The same, without its extension element", "foreign.dmn", "foreign.rules"),
     ):
         usage = run_process([RULEGEN, "convert", folder / source, "-o", folder / output], repeat=3)
         yield work, duration(usage.seconds), duration(usage.cpu_seconds), f"{usage.peak_mb:.0f} MB"
-    start = time.perf_counter()
-    run = subprocess.run(
-        [RULEGEN, "convert", folder / "large.xlsx", "-o", "-"], capture_output=True
-    )
-    assert b"unpacks to over" in run.stderr
-    yield "Refusing one that unpacks to 200 MB", duration(time.perf_counter() - start), "", ""
+    for work, source, refusal in (
+        ("Refusing a workbook that unpacks to 200 MB", "large.xlsx", b"unpacks to over"),
+        ("Refusing a DMN file of 200 MB", "large.dmn", b"has over"),
+    ):
+        start = time.perf_counter()
+        run = subprocess.run([RULEGEN, "convert", folder / source, "-o", "-"], capture_output=True)
+        assert refusal in run.stderr
+        yield work, duration(time.perf_counter() - start), "", ""
 
 
 if __name__ == "__main__":

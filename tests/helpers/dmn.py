@@ -5,6 +5,8 @@ import random
 import re
 from xml.sax.saxutils import escape, quoteattr
 
+import pytest
+
 import rulegen
 from tests.helpers.random_rules import WORDS, random_cases, random_declared_file, random_file
 from tests.helpers.reference import TooClose, is_valid, on_paper
@@ -130,3 +132,15 @@ def _as_declared(cell, input):
         return cell
     words = (*(input.type.values or WORDS), *input.missing)
     return next((w for w in words if w.casefold() == cell.strip().casefold()), None)
+
+
+def outcomes(rules, **case):
+    """Each decision's outcome, with the inputs that are not given missing."""
+    results = rules.decide({input.name: None for input in rules.book.inputs} | case)
+    return {name: result.outcome for name, result in results.items()}
+
+
+def refusal(folder, xml):
+    with pytest.raises(rulegen.RulegenError) as caught:
+        read(folder, xml)
+    return str(caught.value)

@@ -23,6 +23,7 @@ from rulegen.model.expressions import (
     Not,
     all_of,
     any_of,
+    children,
     terms,
 )
 from rulegen.model.functions import TEXT_TESTS
@@ -86,6 +87,17 @@ def when_true(condition: Expression) -> Expression:
         case Compare("=", left, Constant(False)) if left.type == BOOLEAN:
             return when_true(negated(left))
     return FALSE if condition == _UNKNOWN_OPERAND else condition
+
+
+def unless_true(condition: Expression) -> Expression:
+    """Give the condition that is true wherever another is false or unknown."""
+    match condition := when_true(condition):
+        case Logic(operator, operands):
+            return joined("or" if operator == "and" else "and", map(unless_true, operands))
+        case Constant() | IsMissing() | Includes():
+            return negated(condition)
+    operands = children(condition) if isinstance(condition, Between) else _needed_by(condition)
+    return joined("or", [*map(missing, operands), negated(condition)])
 
 
 def _without_guards(conjunction: Expression) -> Expression:

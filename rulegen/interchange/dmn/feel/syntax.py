@@ -25,7 +25,12 @@ _LITERAL = re.compile(rf"(?P<STRING>{_STRING})|(?P<NUMBER>[0-9]+(?:\.[0-9]+)?)")
 _WORD = re.compile(r"[^\W\d]\w*")
 _ESCAPE = re.compile(r"""\\(u[0-9a-fA-F]{4}|U(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|["'\\nrt])""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
-_BUILT_IN_NAMES = ("date and time", "years and months duration", "days and time duration")
+_BUILT_IN_NAMES = (
+    "date and time",
+    "years and months duration",
+    "days and time duration",
+    "get or else",
+)
 _FOREIGN = re.compile(r"[$#]\{|==|&&|\|\||(?<!\w)'")
 
 

@@ -35,6 +35,10 @@ def infix(left: FeelText, sign: str, right: FeelText) -> FeelText:
 
 def joined_by(sign: str, parts: Iterable[FeelText]) -> FeelText:
     every = list(parts)
+    if sign == "and":  # Drools would take `days and` for the start of `days and time duration`
+        every = [
+            FeelText(f"({p.text})") if p.text.endswith((".days", ".years")) else p for p in every
+        ]
     return run_of(every, [sign] * (len(every) - 1)) if every[1:] else every[0]
 
 

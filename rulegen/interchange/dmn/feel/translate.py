@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from math import isfinite
 
 from rulegen.interchange.dmn.feel.functions import BUILT_INS, property_of, temporal
-from rulegen.interchange.dmn.feel.logic import joined, negated, truth
+from rulegen.interchange.dmn.feel.logic import joined, truth, unless_true
 from rulegen.interchange.dmn.feel.operators import Operators, call
 from rulegen.interchange.dmn.feel.syntax import FeelParser, read_name, read_string
 from rulegen.interchange.dmn.feel.values import (
@@ -74,7 +74,7 @@ class Translator:
         head, *arguments = parts_of(tests[0])
         is_call = len(tests) == 1 and kind_of(tests[0]) == "call" and kind_of(head) == "name"
         if is_call and read_name(head) == "not":
-            return negated(self._any_test(arguments))
+            return unless_true(self._any_test(arguments))
         return self._any_test(tests)
 
     def values(self, text: str) -> list[FeelValue]:
@@ -206,6 +206,8 @@ class Translator:
     def _context(self, entries: Sequence[Node]) -> Structure:
         parts: dict[str, FeelValue] = {}
         for key, node in map(parts_of, entries):
+            if read_name(key) in parts:
+                raise RulegenError(f"the context has two entries called `{read_name(key)}`")
             parts[read_name(key)] = self.operators.shared(self.within(parts)._value(node))
         return Structure(parts)
 

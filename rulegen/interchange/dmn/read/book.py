@@ -14,7 +14,7 @@ from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import listing, names_of, shown
-from rulegen.support.notes import note
+from rulegen.support.notes import log, note
 
 
 def read_book(path: Path) -> RuleBook:
@@ -42,9 +42,7 @@ def _give_notes(statements: Statements, book: RuleBook) -> None:
     if renamed := {old: new for new, old in statements.asked_for.items() if old != new}:
         changes = listing(f"{shown(old)} is {shown(new)}" for old, new in renamed.items())
         note("names changed", f"some names were taken, so {changes}", names=renamed)
-    for name, allowed in statements.unchecked.items():
-        message = f"a declaration cannot hold `{name}` to its allowed values, {shown(allowed)}"
-        note("allowed values not checked", message, name=name)
+    log(statements.notes)
     for name, hit_policy in statements.exclusive.items():
         decision = book.definition(name)
         assert isinstance(decision, Decision)

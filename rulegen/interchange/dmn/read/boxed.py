@@ -25,7 +25,7 @@ from rulegen.interchange.dmn.feel.values import (
     Unusable,
     no_equivalent,
 )
-from rulegen.interchange.dmn.read.places import located
+from rulegen.interchange.dmn.read.places import located, text_of
 from rulegen.interchange.dmn.read.statements import Statements, as_let
 from rulegen.interchange.dmn.read.tables import Earlier, TableReader, feel_of
 from rulegen.interchange.dmn.read.types import TypeTable
@@ -45,7 +45,7 @@ class BoxedReader:
         self, logic: Boxed | None, translator: Translator, name: str, place: str, type: str = ""
     ) -> FeelValue:
         """Translate logic of a declared `type`. The statements that it needs start with `name`."""
-        with located(place, logic.text if isinstance(logic, LiteralExpression) else ""):
+        with located(place, text_of(logic)):
             return self._types.conformed(self._value(logic, translator, name, place, type), type)
 
     def table(

@@ -1,7 +1,7 @@
 """Translates a decision requirements graph, each node after those that it requires."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from rulegen.interchange.dmn.elements import BoxedTable, DecisionModel, GraphNode
@@ -44,10 +44,28 @@ def translate_graph(
                     graph.add(id, kept.get(id) or reader.read(node, graph.scope_of(node), place))
         except RulegenError as error:
             problems += error.problems
+    problems = problems or list(_doubtful_inputs(model, statements))
     if problems:
         raise RulegenError.of(list(dict.fromkeys(problems))[:MAX_PROBLEMS])
     statements.declare_the_rest()
     return statements
+
+
+def _doubtful_inputs(model: DecisionModel, statements: Statements) -> Iterator[Problem]:
+    """Report the names that were taken for inputs, but are most likely something else."""
+    inputs = [node for node in model.nodes if node.kind == "inputData"]
+    # Camunda's files, and those that it has edited, use inputs that they do not declare.
+    is_declared = all(node.variable for node in model.nodes) and any(node.type for node in inputs)
+    known = {name for node in inputs for name in (node.name, node.variable)}
+    wholes = {name[:at] for name in statements.inferred for at, c in enumerate(name) if c == "."}
+    for name, place in statements.inferred.items():
+        is_known = name in statements.typed_by_column or known & {name, name.partition(".")[0]}
+        if name in wholes:
+            message = f"`{name}` is used both by itself and as a structure"
+            yield Problem(message, "a structure becomes an input for each part", place)
+        elif is_declared and not is_known and not model.rules:
+            help = "a decision can use the inputs, and the decisions that it requires"
+            yield Problem(f"unknown name `{name}`", help, place)
 
 
 class _Graph:

@@ -18,6 +18,7 @@ from rulegen.interchange.dmn.feel.values import (
 )
 from rulegen.interchange.dmn.read.boxed import BoxedReader
 from rulegen.interchange.dmn.read.exported import Original
+from rulegen.interchange.dmn.read.places import located, text_of
 from rulegen.interchange.dmn.read.statements import Statements, as_decision, as_let
 from rulegen.interchange.dmn.read.types import TypeTable
 from rulegen.model.expressions import Constant, Expression, Name
@@ -47,7 +48,8 @@ class NodeReader:
             case "inputData":
                 value = self._input(node, name)
             case _:
-                value = self._decision(node, name, translator, place)
+                with located(place, text_of(node.logic)):
+                    value = self._decision(node, name, translator, place)
         first = next(iter(value.parts.values()), None) if isinstance(value, Structure) else value
         if isinstance(first, Name):
             self._statements.comment(first.name, self._original.comments_of(node))
@@ -82,7 +84,7 @@ class NodeReader:
     def _published(self, name: str, value: FeelValue) -> FeelValue:
         """Make a decision of a value, or of each part of a structure, unless it is one already."""
         statements = self._statements
-        if isinstance(value, Structure):
+        if isinstance(value, Structure) and value.parts:
             return Structure({k: self._published(f"{name}.{k}", v) for k, v in value.parts.items()})
         if isinstance(value, Name) and statements.is_new(value.name):
             own = statements.definition(value.name)

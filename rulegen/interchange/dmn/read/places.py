@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from rulegen.interchange.dmn.elements import Boxed, LiteralExpression
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import shown
 
@@ -17,6 +18,10 @@ def located(place: str, text: str = "") -> Iterator[None]:
     except RulegenError as error:
         place = _with_text(place, text)
         raise RulegenError.of(p._replace(place=p.place or place) for p in error.problems) from None
+
+
+def text_of(logic: Boxed | None) -> str:
+    return logic.text if isinstance(logic, LiteralExpression) else ""
 
 
 def _with_text(place: str, text: str) -> str:

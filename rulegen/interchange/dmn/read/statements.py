@@ -9,6 +9,7 @@ from rulegen.model.expressions import Call, Expression, Name
 from rulegen.model.statements import Comments, Decision, Definition, Input, Let, Rule, defines
 from rulegen.model.text import name_key
 from rulegen.model.types import TEXT, Type, listed
+from rulegen.support.notes import Note
 
 
 class Statements:
@@ -28,7 +29,7 @@ class Statements:
         # The user is told of these four.
         self.inferred: dict[str, str] = {}  # inputs that only their use declares, with its place
         self.typed_by_column: set[str] = set()
-        self.unchecked: dict[str, str] = {}  # allowed values that no declaration can state
+        self.notes: list[Note] = []
         self.exclusive: dict[str, str] = {}  # the hit policies that forbid overlaps, by decision
         self._owner = ""
         self._new: set[str] = set()

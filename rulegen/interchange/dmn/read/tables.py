@@ -29,6 +29,7 @@ from rulegen.model.text import name_key
 from rulegen.model.types import DATE, DATE_TIME, NUMBER, Type, listed
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, shown
+from rulegen.support.notes import Note
 
 _POLICIES: dict[str, Policy] = {
     "UNIQUE": "unique",
@@ -102,6 +103,9 @@ class TableReader:
             decision = replace(decision, policy=earlier.decision.policy)
         if earlier and earlier.decision.collects == decision.collects:
             decision = replace(decision, measured=earlier.decision.measured)
+        if self._kind == "COUNT" and len({row.outcomes for row in table.rules}) < len(table.rules):
+            message = f"`{first.name}` counts the true rules; Drools counts their distinct outputs"
+            self._statements.notes.append(Note("outputs repeat", message, {"decision": first.name}))
         if self._kind in ("UNIQUE", "ANY"):
             self._statements.exclusive[decision.name] = self._kind
         self._statements.add(decision, [self._place, *places])

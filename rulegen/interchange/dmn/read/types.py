@@ -31,6 +31,7 @@ from rulegen.model.types import BOOLEAN, CALENDAR_ENDS, DATE, DATE_TIME, NUMBER,
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import one_line, shown
 from rulegen.support.limits import MAX_DMN_DEPTH, MAX_FLATTENED_INPUTS
+from rulegen.support.notes import Note
 
 # FEEL's own names for types, with those of Camunda and XML Schema.
 _SIMPLE = {
@@ -136,7 +137,8 @@ class TypeTable:
             return input
         if input.type.is_numeric and (bounds := self._bounds(item.allowed, input.type)):
             return replace(input, bounds=bounds)
-        self._statements.unchecked[name] = item.allowed
+        message = f"a declaration cannot hold `{name}` to its allowed values, {shown(item.allowed)}"
+        self._statements.notes.append(Note("allowed values not checked", message, {"name": name}))
         return replace(input, comments=Comments(beside=f"# allowed: {one_line(item.allowed)}"))
 
     def conformed(self, value: FeelValue, item: ItemDefinition | str) -> FeelValue:
