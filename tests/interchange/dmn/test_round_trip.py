@@ -136,6 +136,13 @@ def test_an_edited_comment_or_label_leaves_the_evidence_fresh(tmp_path):
         assert not is_stale(rules.book, rules.book.decisions[0])
 
 
+@pytest.mark.parametrize("last", ["", "  else 9  [3 cases]  # nobody\n"])
+def test_an_edited_sum_gains_and_loses_no_rule(tmp_path, last):
+    text = f"input x: number\n\ndecide sum fee: number\n  if x > 1 then 5\n{last}"
+    xml = written(tmp_path, text).replace("<text>5", "<text>6")
+    assert read(tmp_path, xml).text == text.replace("5", "6")
+
+
 def test_a_new_row_may_bring_new_values(tmp_path):
     entries = "".join(
         f"<inputEntry><text>{each}</text></inputEntry>" for each in ("", '"boat"', "")
@@ -153,6 +160,7 @@ def test_a_new_row_may_bring_new_values(tmp_path):
         ("<text>housing<", '<text>if age > 60 then "own" else housing<', "age > 60"),
         ('hitPolicy="FIRST"', 'hitPolicy="RULE ORDER"', "decide all risk"),
         ('aggregation="SUM"', 'aggregation="MAX"', "decide max fee"),
+        ('<text>"low"<', '<text>"Low"<', "else Low"),
         ("[0..120]", "[18..99]", "required whole number between 18 and 99"),
         ('"rent", "own"', '"rent", "own", "boat"', "input housing: rent, own, boat"),
         ("bureau = -999", "bureau = -1", "if(bureau = -1, missing, bureau)"),

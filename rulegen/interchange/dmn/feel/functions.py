@@ -21,8 +21,8 @@ from rulegen.interchange.dmn.feel.operators import (
 from rulegen.interchange.dmn.feel.values import (
     Duration,
     FeelValue,
-    Items,
     Joined,
+    ListValue,
     Recased,
     Untyped,
     described,
@@ -161,7 +161,7 @@ def _to_even(operators: Operators, tie: Expression, places: FeelValue) -> Expres
 
 
 def _items(values: Sequence[FeelValue]) -> Sequence[FeelValue]:
-    return values[0].items if len(values) == 1 and isinstance(values[0], Items) else values
+    return values[0].items if len(values) == 1 and isinstance(values[0], ListValue) else values
 
 
 def _extreme(function: str, operators: Operators, *values: FeelValue) -> Expression:
@@ -196,7 +196,7 @@ def _or_else(operators: Operators, value: FeelValue, default: FeelValue) -> Feel
 
 
 def _list_contains(operators: Operators, items: FeelValue, wanted: FeelValue) -> Expression:
-    if not (isinstance(items, Items) or (isinstance(items, Name) and items.type.items)):
+    if not (isinstance(items, ListValue) or (isinstance(items, Name) and items.type.items)):
         raise no_equivalent(f"`list contains` on {described(items)}", "an input cannot be a list")
     return operators.member(wanted, [items])
 

@@ -27,11 +27,11 @@ from rulegen.interchange.dmn.feel.values import (
     Declarations,
     Duration,
     FeelValue,
-    Interval,
-    Items,
     Joined,
+    ListValue,
     Recased,
     Structure,
+    UnaryTest,
     Untyped,
     described,
     described_type,
@@ -249,7 +249,7 @@ class Operators:
 
     def member(self, subject: FeelValue, tests: Sequence[FeelValue]) -> Expression:
         """Translate `subject in (tests)`, where each test is a value, a list or a range."""
-        flat = [each for t in tests for each in (t.items if isinstance(t, Items) else [t])]
+        flat = [each for t in tests for each in (t.items if isinstance(t, ListValue) else [t])]
         values = [each for each in flat if isinstance(each, Constant) and not is_null(each)]
         if len(values) < 2 or isinstance(subject, Constant | Recased):
             return joined("or", (self._meets(subject, test) for test in flat))
@@ -261,7 +261,7 @@ class Operators:
 
     def _meets(self, subject: FeelValue, test: FeelValue) -> Expression:
         match test:
-            case Interval(limits):
+            case UnaryTest(limits):
                 match parts := [self.compare(sign, subject, limit) for sign, limit in limits]:
                     case [Compare(">=", value, low), Compare("<=", _, high)]:
                         return Between(value, low, high)

@@ -17,9 +17,9 @@ from rulegen.interchange.dmn.feel.values import (
     Closure,
     Duration,
     FeelValue,
-    Interval,
-    Items,
+    ListValue,
     Structure,
+    UnaryTest,
     Untyped,
     described,
     no_equivalent,
@@ -43,15 +43,15 @@ _REFUSED = {
 }
 
 
-class Translator:
+class FeelTranslator:
     """Translates FEEL where some names are in scope. Any other name is an untyped input."""
 
     def __init__(self, operators: Operators, scope: Mapping[str, FeelValue]) -> None:
         self.operators = operators
         self.scope = scope
 
-    def within(self, names: Mapping[str, FeelValue]) -> "Translator":
-        return Translator(self.operators, ChainMap(dict(names), self.scope))  # type: ignore[arg-type]
+    def within(self, names: Mapping[str, FeelValue]) -> "FeelTranslator":
+        return FeelTranslator(self.operators, ChainMap(dict(names), self.scope))  # type: ignore[arg-type]
 
     def expression(
         self, text: str, name: str | None = None, expected: Type | None = None
@@ -136,15 +136,15 @@ class Translator:
             case "group" if len(parts) == 1:
                 return self._value(parts[0])
             case "group" | "list":
-                return Items(tuple(map(self._value, parts)))
+                return ListValue(tuple(map(self._value, parts)))
             case "unary":
-                return Interval(((str(parts[0]), self._value(parts[1])),))
+                return UnaryTest(((str(parts[0]), self._value(parts[1])),))
             case "from_open" | "from_closed":
                 signs = (
                     ">" + "=" * (kind == "from_closed"),
                     "<" + "=" * (kind_of(parts[2]) != "open"),
                 )
-                return Interval(tuple(zip(signs, map(self._value, parts[:2]), strict=True)))
+                return UnaryTest(tuple(zip(signs, map(self._value, parts[:2]), strict=True)))
             case "context":
                 return self._context(parts)
             case "function":
@@ -158,7 +158,7 @@ class Translator:
                 return operators.compare(str(parts[1]), *map(self._value, parts[::2]))
             case "between":
                 subject, low, high = map(self._value, parts)
-                return operators.member(subject, [Interval(((">=", low), ("<=", high)))])
+                return operators.member(subject, [UnaryTest(((">=", low), ("<=", high)))])
             case "member":
                 tests = parts_of(parts[1]) if kind_of(parts[1]) == "group" else parts[1:]
                 return operators.member(self._value(parts[0]), list(map(self._listed, tests)))

@@ -45,7 +45,7 @@ class Structure:
 
 
 @dataclass(frozen=True)
-class Items:
+class ListValue:
     """Holds a list whose items are written out."""
 
     items: tuple[FeelValue, ...]
@@ -61,7 +61,7 @@ class Duration:
 
 
 @dataclass(frozen=True)
-class Interval:
+class UnaryTest:
     """Holds a range or a unary test, as the comparisons that a value must meet."""
 
     limits: tuple[tuple[str, FeelValue], ...]
@@ -102,9 +102,9 @@ FeelValue = (
     Expression
     | Untyped
     | Structure
-    | Items
+    | ListValue
     | Duration
-    | Interval
+    | UnaryTest
     | Recased
     | Joined
     | Closure
@@ -113,9 +113,9 @@ FeelValue = (
 
 _DESCRIBED = {
     Structure: "a structure",
-    Items: "a list",
+    ListValue: "a list",
     Duration: "a duration",
-    Interval: "a range",
+    UnaryTest: "a range",
     Recased: "text in another letter case",
     Joined: "a joined list",
     Closure: "a function",

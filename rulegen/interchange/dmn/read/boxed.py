@@ -15,12 +15,12 @@ from rulegen.interchange.dmn.elements import (
 )
 from rulegen.interchange.dmn.feel.operators import is_padded
 from rulegen.interchange.dmn.feel.syntax import name_of
-from rulegen.interchange.dmn.feel.translate import Translator
+from rulegen.interchange.dmn.feel.translate import FeelTranslator
 from rulegen.interchange.dmn.feel.values import (
     NULL,
     Closure,
     FeelValue,
-    Items,
+    ListValue,
     Structure,
     Unusable,
     no_equivalent,
@@ -42,7 +42,7 @@ class BoxedReader:
         self._types = types
 
     def value(
-        self, logic: Boxed | None, translator: Translator, name: str, place: str, type: str = ""
+        self, logic: Boxed | None, translator: FeelTranslator, name: str, place: str, type: str = ""
     ) -> FeelValue:
         """Translate logic of a declared `type`. The statements that it needs start with `name`."""
         with located(place, text_of(logic)):
@@ -51,7 +51,7 @@ class BoxedReader:
     def table(
         self,
         table: BoxedTable,
-        translator: Translator,
+        translator: FeelTranslator,
         name: str,
         place: str,
         type: str,
@@ -62,7 +62,7 @@ class BoxedReader:
         return self._types.conformed(reader.read(name, earlier), type)
 
     def function(
-        self, logic: Boxed | None, translator: Translator, name: str, place: str
+        self, logic: Boxed | None, translator: FeelTranslator, name: str, place: str
     ) -> FeelValue:
         """Translate a knowledge model, which is refused only if it is called."""
         if isinstance(logic, BoxedFunction):
@@ -71,7 +71,7 @@ class BoxedReader:
         return Unusable(f"the rule language has no equivalent of `{name}`, {kind}")
 
     def _value(
-        self, logic: Boxed | None, translator: Translator, name: str, place: str, type: str
+        self, logic: Boxed | None, translator: FeelTranslator, name: str, place: str, type: str
     ) -> FeelValue:
         match logic:
             case None | LiteralExpression(""):
@@ -93,11 +93,13 @@ class BoxedReader:
                 )
                 return translator.operators.choice(*values)
             case BoxedList(items):
-                return Items(tuple(self.value(i, translator, f"{name} item", place) for i in items))
+                return ListValue(
+                    tuple(self.value(i, translator, f"{name} item", place) for i in items)
+                )
         raise no_equivalent(logic.kind)
 
     def _context(
-        self, context: BoxedContext, translator: Translator, name: str, place: str, result: str
+        self, context: BoxedContext, translator: FeelTranslator, name: str, place: str, result: str
     ) -> FeelValue:
         parts: dict[str, FeelValue] = {}
         for key, type, logic in context.entries:
@@ -114,7 +116,7 @@ class BoxedReader:
         return Structure(parts)
 
     def _function(
-        self, function: BoxedFunction, translator: Translator, name: str, place: str
+        self, function: BoxedFunction, translator: FeelTranslator, name: str, place: str
     ) -> Closure:
         types = {name_of(parameter.name): parameter.type for parameter in function.parameters}
 
@@ -125,7 +127,7 @@ class BoxedReader:
         return Closure(tuple(types), call)
 
     def _invocation(
-        self, invocation: BoxedInvocation, translator: Translator, name: str, place: str
+        self, invocation: BoxedInvocation, translator: FeelTranslator, name: str, place: str
     ) -> FeelValue:
         function = self.value(invocation.function, translator, f"{name} function", place)
         if not isinstance(function, Closure):

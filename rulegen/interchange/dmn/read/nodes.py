@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rulegen.interchange.dmn.elements import BoxedTable, GraphNode, ItemDefinition
 from rulegen.interchange.dmn.feel.operators import Operators
-from rulegen.interchange.dmn.feel.translate import Translator
+from rulegen.interchange.dmn.feel.translate import FeelTranslator
 from rulegen.interchange.dmn.feel.values import (
     FeelValue,
     Joined,
@@ -38,7 +38,7 @@ class NodeReader:
 
     def read(self, node: GraphNode, scope: Mapping[str, FeelValue], place: str) -> FeelValue:
         """Add the statements that a node needs, and give the value that its name stands for."""
-        name, translator = self._original.name_of(node), Translator(self._operators, scope)
+        name, translator = self._original.name_of(node), FeelTranslator(self._operators, scope)
         self._statements.start(name, place)
         match node.kind:
             case "decisionService":
@@ -63,7 +63,7 @@ class NodeReader:
         return value
 
     def _decision(
-        self, node: GraphNode, name: str, translator: Translator, place: str
+        self, node: GraphNode, name: str, translator: FeelTranslator, place: str
     ) -> FeelValue:
         # A result that must be checked is a decision of its own, which needs the name.
         inner = f"{name} unchecked" if self._types.limits_numbers(node.type) else name

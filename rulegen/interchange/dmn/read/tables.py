@@ -6,16 +6,23 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from rulegen.interchange.dmn.elements import BoxedTable, DecisionRule, LiteralExpression
+from rulegen.interchange.dmn.elements import (
+    BoxedTable,
+    DecisionRule,
+    InputClause,
+    LiteralExpression,
+    OutputClause,
+)
 from rulegen.interchange.dmn.feel.logic import joined, when_true
 from rulegen.interchange.dmn.feel.syntax import name_of
-from rulegen.interchange.dmn.feel.translate import INPUT, Translator
+from rulegen.interchange.dmn.feel.translate import INPUT, FeelTranslator
 from rulegen.interchange.dmn.feel.values import (
     EXACT_TEXT,
     NULL,
     FeelValue,
     Structure,
     Untyped,
+    Unusable,
     is_null,
     no_equivalent,
 )
@@ -24,6 +31,7 @@ from rulegen.interchange.dmn.read.statements import Statements
 from rulegen.interchange.dmn.read.types import TypeTable
 from rulegen.interchange.draft import as_comments
 from rulegen.model.expressions import TRUE, Constant, Expression, Name, number
+from rulegen.model.outputs import INVALID
 from rulegen.model.statements import Comments, Decision, Policy, Rule, defines
 from rulegen.model.text import name_key
 from rulegen.model.types import DATE, DATE_TIME, NUMBER, Type, listed
@@ -43,6 +51,7 @@ _POLICIES: dict[str, Policy] = {
 _IN_ANY_LANGUAGE = re.compile(
     r'(?!(?:None|True|False|nil|undefined)$)[A-Za-z_][\w.]*|"[^"\\$#]*"|-?(0|[1-9]\d*)(\.\d+)?|'
 )
+_NO_INPUT = Unusable("this column has no input expression")
 _NOT_TEXT = re.compile(r"[-<>=(\[\] ]*(\d|true$|false$|date)")
 
 
@@ -59,8 +68,12 @@ class Earlier(NamedTuple):
 
 def feel_of(literal: LiteralExpression) -> str:
     if literal.language and not _IN_ANY_LANGUAGE.fullmatch(literal.text):
-        raise RulegenError(f"this is written in {shown(literal.language)}, and only FEEL is read")
+        raise _not_feel(literal)
     return literal.text
+
+
+def _not_feel(literal: LiteralExpression) -> RulegenError:
+    return RulegenError(f"this is written in {shown(literal.language)}, and only FEEL is read")
 
 
 class TableReader:
@@ -69,7 +82,7 @@ class TableReader:
     def __init__(
         self,
         table: BoxedTable,
-        translator: Translator,
+        translator: FeelTranslator,
         statements: Statements,
         types: TypeTable,
         place: str,
@@ -81,7 +94,7 @@ class TableReader:
         self._types = types
         self._place = place
         self._kind = table.aggregation or table.hit_policy
-        self._columns: dict[int, Translator] = {}
+        self._columns: dict[int, FeelTranslator] = {}
         self._tests: dict[tuple[int, LiteralExpression], Expression] = {}
         self._outcomes: dict[tuple[int, LiteralExpression], Expression] = {}
 
@@ -95,7 +108,7 @@ class TableReader:
         rows = [self._row(at, row, earlier) for at, row in enumerate(table.rules, 1)]
         if self._kind in ("PRIORITY", "OUTPUT ORDER"):
             rows = self._by_priority(rows)
-        rules, places = self._with_default([rule for rule, _ in rows]), [p for _, p in rows]
+        rules = self._with_default(_labelled([rule for rule, _ in rows]), earlier)
         first, *more = outputs = self._outputs(name, rules, earlier)
         policy = _POLICIES[self._kind]
         decision = Decision(first.name, first.type, rules, None, policy, tuple(more))
@@ -108,7 +121,7 @@ class TableReader:
             self._statements.notes.append(Note("outputs repeat", message, {"decision": first.name}))
         if self._kind in ("UNIQUE", "ANY"):
             self._statements.exclusive[decision.name] = self._kind
-        self._statements.add(decision, [self._place, *places])
+        self._statements.add(decision, [self._place, *(place for _, place in rows)])
         if len(outputs) == 1:
             return decision.attribute
         keys = (name_of(output.name) for output in table.outputs)
@@ -130,16 +143,16 @@ class TableReader:
                 message = f"rule {at} has {counted(found, 'entry', 'entries')} for {due} columns"
                 raise RulegenError(message)
 
-    def _column(self, at: int) -> Translator:
+    def _column(self, at: int) -> FeelTranslator:
         """Give a translator in which `?` is the value of a column."""
         if at not in self._columns:
             clause = self._table.inputs[at]
             with located(f"{self._place}, input {at + 1}", clause.expression.text):
-                type, text = self._types.simple(clause.type), feel_of(clause.expression) or "true"
+                type, text = self._types.simple(clause.type), feel_of(clause.expression)
                 cells = [row.tests[at].text for row in self._table.rules]
                 if type == DATE and any("date and time" in cell for cell in cells):
                     type = DATE_TIME  # Camunda 7 calls that a date
-                value = self._translator.expression(text, expected=type)
+                value = self._translator.expression(text, expected=type) if text else _NO_INPUT
                 if isinstance(value, Untyped) and self._types.resolved(clause.type).is_collection:
                     value = self._types.input(value.name, clause.type)
                 elif isinstance(value, Untyped) and type:
@@ -147,17 +160,17 @@ class TableReader:
                     # Camunda's modeller says `string` until it is told otherwise.
                     is_stale = type.is_textual and any(map(_NOT_TEXT.match, cells))
                     value = value if is_stale else self._operators.single(value, type)
-                self._note_values(
-                    value, clause.allowed or self._types.resolved(clause.type).allowed
-                )
+                self._keep_values(value, clause)
                 names = dict.fromkeys((INPUT, clause.alias), self._operators.shared(value))
                 self._columns[at] = self._translator.within(names)
         return self._columns[at]
 
-    def _note_values(self, value: FeelValue, allowed: str) -> None:
-        is_input = isinstance(value, Name) and self._statements.known_input(value.name)
-        if is_input and is_input.type == EXACT_TEXT and (values := self._types.listed(allowed)):
-            self._statements.lists.setdefault(is_input.name, values)
+    def _keep_values(self, value: FeelValue, clause: InputClause) -> None:
+        """Take a column's values as those of the text input that it tests."""
+        input = self._statements.known_input(value.name) if isinstance(value, Name) else None
+        allowed = clause.allowed or self._types.resolved(clause.type).allowed
+        if input and input.type == EXACT_TEXT and (values := self._types.listed(allowed)):
+            self._statements.lists.setdefault(input.name, values)
 
     def _row(self, number: int, row: DecisionRule, earlier: Earlier | None) -> tuple[Rule, str]:
         place = f"{self._place}, rule {number}"
@@ -181,7 +194,7 @@ class TableReader:
             column = self._column(at)
             with located(f"{place}, input {at + 1}", entry.text):
                 if entry.language:  # there an entry is a whole condition, even if it is one word
-                    feel_of(entry._replace(text="?"))
+                    raise _not_feel(entry)
                 self._tests[at, entry] = when_true(column.tests(entry.text))
         return self._tests[at, entry]
 
@@ -242,25 +255,24 @@ class TableReader:
             ranks.append(rank)
         return [(ranks, rule)]
 
-    def _with_default(self, rules: list[Rule]) -> tuple[Rule, ...]:
-        """End the rules with what the table gives when none is true, and make each id differ."""
+    def _with_default(self, rules: list[Rule], earlier: Earlier | None) -> tuple[Rule, ...]:
+        """End the rules with what the table gives when none is true."""
         outputs, policy = self._table.outputs, _POLICIES[self._kind]
         is_covered = any(rule.condition == TRUE for rule in rules)
-        has_always = policy in ("sum", "min", "max")
-        taken = {"", "else", "(invalid)"}
         for at, rule in enumerate(rules):
-            key = name_key(rule.label or "")
-            label = None if key in taken or key.isdecimal() else rule.label
-            is_always = has_always and rule.condition == TRUE
-            if (label, is_always) != (rule.label, rule.is_always):
-                rules[at] = replace(rule, label=label, is_always=is_always)
-            taken.add(key)
+            if rule.is_always != (policy in ("sum", "min", "max") and rule.condition == TRUE):
+                rules[at] = replace(rule, is_always=not rule.is_always)
         if policy == "first" and rules and rules[-1].condition == TRUE:
             rules[-1] = replace(rules[-1], condition=None, label=None)
+        elif policy == "sum" and rules[-1:] == [Rule(TRUE, number(0), is_always=True)]:
+            rules.pop()  # a `sum` starts from 0
         elif any(output.default for output in outputs) and not is_covered:
             defaults = (output.default or LiteralExpression("null") for output in outputs)
             outcome, *more = (self._outcome(at, e, self._place) for at, e in enumerate(defaults))
-            rules.append(Rule(None, outcome, more_outcomes=tuple(more)))
+            is_alike = earlier and earlier.decision.policy == policy
+            before = earlier.decision.rules[-1:] if earlier and is_alike else ()
+            old = next((rule for rule in before if not rule.condition), Rule(None, outcome))
+            rules.append(replace(old, outcome=outcome, more_outcomes=tuple(more)))
         elif self._kind == "SUM" and not is_covered:  # FEEL's sum of nothing is null
             rules.append(Rule(None, Constant(None, NUMBER)))
         return tuple(rules)
@@ -269,23 +281,30 @@ class TableReader:
         clauses, statements, found = self._table.outputs, self._statements, []
         before = {each.name: each.type for each in earlier.decision.outputs} if earlier else {}
         for at, clause in enumerate(clauses):
-            choices = (
-                (_own_name(clause.name, earlier), f"{name}.{clause.name}")
-                if clauses[1:]
-                else (name,)
-            )
-            output = statements.free_name(*choices)
-            type = self._type(at, [rule.outcomes[at] for rule in rules])
-            if type.is_textual:
-                old = before.get(output, listed(exact=True))
-                values = self._types.listed(clause.allowed) or listed()
-                type = Type("text", exact=old.exact or not old.is_textual)
-                if old.ordered:
-                    type = statements.lists[output] = old
-                elif values.values or old.kind != "text":
-                    statements.lists[output] = replace(values, exact=type.exact)
+            own = _own_name(clause.name, earlier)
+            output = statements.free_name(*((own, f"{name}.{own}") if clauses[1:] else (name,)))
+            outcomes = [rule.outcomes[at] for rule in rules]
+            if (type := self._type(at, outcomes)).is_textual:
+                type = self._text_type(output, clause, outcomes, before.get(output))
             found.append(Name(output, type))
         return found
+
+    def _text_type(
+        self, name: str, clause: OutputClause, outcomes: Sequence[Expression], old: Type | None
+    ) -> Type:
+        """Give the type of a text output, and record the list that it is to have."""
+        values = self._types.listed(clause.allowed) or listed()
+        old = old if old and old.is_textual else listed(exact=True)
+        constants = (each for each in outcomes if isinstance(each, Constant))
+        spellings = {*values.values, *(c.value for c in constants if isinstance(c.value, str))}
+        # A list that ignores letter case would spell an edited outcome in its own way.
+        is_respelled = bool(old.values) and len(set(map(old.key, spellings))) < len(spellings)
+        if old.ordered and not is_respelled:
+            self._statements.lists[name] = old
+            return old
+        if values.values or old.kind != "text":
+            self._statements.lists[name] = replace(values, exact=old.exact or is_respelled)
+        return Type("text", exact=old.exact or is_respelled)
 
     def _type(self, at: int, outcomes: Sequence[Expression]) -> Type:
         declared = self._types.simple(self._table.outputs[at].type)
@@ -299,6 +318,17 @@ class TableReader:
             if found
             else declared or (NUMBER if self._table.aggregation else EXACT_TEXT)
         )
+
+
+def _labelled(rules: list[Rule]) -> list[Rule]:
+    """Drop each label that could not be a rule's id, since it is a number or is taken."""
+    taken = {"", "else", INVALID}
+    for at, rule in enumerate(rules):
+        key = name_key(rule.label or "")
+        if rule.label and (key in taken or key.isdecimal()):
+            rules[at] = replace(rule, label=None)
+        taken.add(key)
+    return rules
 
 
 def _own_name(column: str, earlier: Earlier | None) -> str:

@@ -7,16 +7,16 @@ from rulegen.interchange.dmn.elements import BoxedTable, ItemDefinition, OutputC
 from rulegen.interchange.dmn.feel.logic import when_true
 from rulegen.interchange.dmn.feel.operators import Operators, chosen, is_padded
 from rulegen.interchange.dmn.feel.syntax import name_of
-from rulegen.interchange.dmn.feel.translate import INPUT, Translator
+from rulegen.interchange.dmn.feel.translate import INPUT, FeelTranslator
 from rulegen.interchange.dmn.feel.values import (
     EXACT_TEXT,
     NULL,
     Closure,
     Duration,
     FeelValue,
-    Interval,
-    Items,
+    ListValue,
     Structure,
+    UnaryTest,
     Untyped,
     Unusable,
     described,
@@ -93,7 +93,7 @@ class TypeTable:
     def allowed_values(self, allowed: str) -> list[FeelValue]:
         if allowed in ("", "-") or INPUT in allowed.partition('"')[0] or allowed.startswith("not"):
             return []
-        return Translator(self._operators, {}).values(allowed)
+        return FeelTranslator(self._operators, {}).values(allowed)
 
     def with_output_values(self, table: BoxedTable, result: str) -> BoxedTable:
         """Give outputs that list no values those that the type of the table's `result` allows."""
@@ -146,7 +146,7 @@ class TypeTable:
         item, value = self.resolved(item), self._operators.settled(value)
         if is_null(value) and item.base in _SIMPLE:
             return Constant(None, _SIMPLE[item.base])
-        if is_null(value) or isinstance(value, Items | Closure | Duration | Unusable):
+        if is_null(value) or isinstance(value, ListValue | Closure | Duration | Unusable):
             return value
         if item.components:
             return self._conformed_parts(value, item)
@@ -182,7 +182,7 @@ class TypeTable:
     def _allows(self, item: ItemDefinition, value: Expression) -> Expression:
         if not item.allowed or is_null(value):
             return TRUE
-        return when_true(Translator(self._operators, {INPUT: value}).tests(item.allowed))
+        return when_true(FeelTranslator(self._operators, {INPUT: value}).tests(item.allowed))
 
     def _outcomes_of(self, value: Expression) -> list[Expression]:
         """List expressions, as plain as they can be had, of which a value is always one."""
@@ -196,7 +196,7 @@ class TypeTable:
         ends = CALENDAR_ENDS.get(type, (-_WIDEST, _WIDEST))
         low, high = (Constant(end, type) for end in ends)
         match self.allowed_values(allowed):
-            case [Interval(limits)] if all(sign in ("<=", ">=") for sign, _ in limits):
+            case [UnaryTest(limits)] if all(sign in ("<=", ">=") for sign, _ in limits):
                 given = {sign: self._operators.single(limit, type) for sign, limit in limits}
                 first, last = given.get(">=", low), given.get("<=", high)
                 if isinstance(first, Constant) and isinstance(last, Constant):

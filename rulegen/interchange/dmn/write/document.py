@@ -7,7 +7,7 @@ from pathlib import Path
 from rulegen.interchange.dmn.elements import EXTENSION_NAMESPACE
 from rulegen.interchange.dmn.overlap import overlap_in
 from rulegen.interchange.dmn.write.diagram import lay_out
-from rulegen.interchange.dmn.write.graph import Export, export
+from rulegen.interchange.dmn.write.graph import ExportedGraph, export
 from rulegen.interchange.dmn.write.tables import description_of, may_be_unique
 from rulegen.language.printer import print_book
 from rulegen.model.book import UNSAVED, RuleBook
@@ -50,7 +50,7 @@ def write_book(book: RuleBook) -> bytes:
     ).encode(errors="replace")
 
 
-def _note_new_names(exported: Export) -> None:
+def _note_new_names(exported: ExportedGraph) -> None:
     inputs = (each.node for each in exported.nodes if each.node.kind == "inputData")
     if renamed := {node.label: node.name for node in inputs if node.label != node.name}:
         changes = listing(f"{shown(old)} is `{new}`" for old, new in renamed.items())

@@ -39,7 +39,7 @@ class ExportedNode(NamedTuple):
     gives: dict[str, Name]
 
 
-class Export:
+class ExportedGraph:
     """Holds a book's nodes by statement, and the types that they refer to."""
 
     def __init__(
@@ -168,11 +168,11 @@ class Export:
         return text
 
 
-def export(book: RuleBook, is_unique: Callable[[Decision], bool]) -> Export:
+def export(book: RuleBook, is_unique: Callable[[Decision], bool]) -> ExportedGraph:
     """Export a book, and again if an attribute has the name of a function that is called."""
-    first = Export(book, is_unique)
+    first = ExportedGraph(book, is_unique)
     is_hidden = any(each.node.name in first.speller.called for each in first.nodes)
-    return Export(book, is_unique, first.speller.called) if is_hidden else first
+    return ExportedGraph(book, is_unique, first.speller.called) if is_hidden else first
 
 
 def _with_one_spelling(book: RuleBook) -> set[str]:
