@@ -50,7 +50,7 @@ def loans():
     return frame.assign(w=rng.choice([0, 0.5, 1, 2, 7], size))
 
 
-@pytest.fixture(params=["frame", "file", *engines.each(*engines.NAMES[:-1])])
+@pytest.fixture(params=["frame", "file", *engines.each("sqlite", "duckdb", "postgres", "mysql")])
 def source(request, tmp_path, monkeypatch):
     """The options that give the loans as a frame, a file of many batches, or a database's table."""
     if request.param == "frame":
