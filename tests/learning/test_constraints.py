@@ -142,3 +142,34 @@ def test_the_estimator_takes_constraints():
 def test_what_cannot_be_kept_to_is_refused(options, message):
     with pytest.raises(RulegenError, match=message):
         rulegen.learn(humped(60), **{"target": "y", **options})
+
+
+def test_a_scorecard_proves_its_directions():
+    options = {"ordered": {"band": GRADES}, "rising": "loans,band", "falling": "owns"}
+    rules = rulegen.learn(humped(), "y", method="points", positive="bad", **options)
+    assert rules.text.count("\ntest y ") == 3
+    assert rules.test().ok
+
+
+def test_a_protected_column_breaks_the_figures_down_and_its_proxy_is_named(caplog):
+    data = humped().with_columns(
+        born=2020 - pl.col("age"), sex=pl.Series(["f", "m", "F", None] * 150)
+    )
+    rules = rulegen.learn(data, "y", protected=["born", "sex"], positive="bad")
+    assert "`age`, which the rules test, stands in for the protected `born`" in caplog.text
+    assert caplog.text.count("stands in") == 1
+    assert "born" not in rules.text
+    born, sex = (metrics.groups.by_group for metrics in rules.by_group)
+    measured = rules.measure(data, by="sex").to_dict()["by_group"]
+    assert [(g.group, g.totals.cases, g.accuracy) for g in sex] == [
+        (g["group"], g["cases"], g["accuracy"]) for g in measured
+    ]
+    assert len(born) == 5
+    assert born[-1].by_outcome["bad"].share > born[0].by_outcome["bad"].share
+    assert "The training rows by `sex`" in rules.summary()
+
+
+def test_a_rule_of_the_file_that_reads_a_protected_column_is_named(caplog):
+    start = rulegen.parse("input age: number\ndecide y: bad, good\n  young: if age < 22 then bad\n")
+    rulegen.learn(humped(200), "y", with_rules=start, protected="age")
+    assert "`age` is protected, but rules that were already in the file read it" in caplog.text

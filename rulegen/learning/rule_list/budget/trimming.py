@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rulegen.learning.data.entropy import TIE
 from rulegen.learning.rule_list.budget.counting import most_precise_first
 from rulegen.learning.rule_list.candidates import Clause
 from rulegen.learning.rule_list.rules import BinnedRule, RuleList
@@ -21,6 +22,7 @@ from rulegen.model.columns import Mask, Numbers
 
 PRECISION_Z = 1.0  # A rule's precision must be this many standard errors above the least allowed,
 Z_PER_CONDITION = 0.25  # and this many more for each condition, which may have fitted chance.
+Z_TO_OVERRULE = 2.0  # It takes this many more if the teacher expects too low a precision.
 MOST_PROVABLE = 0.99  # No number of rows shows a precision of 1, so a higher one is only counted.
 Flagging = Sequence[BinnedRule]  # rules that all flag, in any order
 
@@ -35,6 +37,13 @@ class _Step(NamedTuple):
     def taken(self, rules: Flagging) -> list[BinnedRule]:
         changed = (self.new if rule is self.old else rule for rule in rules)
         return [rule for rule in changed if rule]
+
+
+class _Flaw(NamedTuple):
+    """Names a rule, and those of its rows that are too imprecise. With None, it has to go."""
+
+    rule: BinnedRule
+    rows: Mask | None
 
 
 @dataclass(frozen=True)
@@ -93,40 +102,52 @@ class Trimmer:
     def _real(self) -> slice:
         return slice(len(self.cases))
 
+    def _tally(self, rows: Mask) -> tuple[float, float]:
+        """Add up the cases and the hits among some rows."""
+        real = rows[self._real]
+        return float(self.cases[real].sum()), float(self.hits[real].sum())
+
     def _is_precise(self, rows: Mask, conditions: int) -> bool:
         """Tell whether the precision of some rows is clearly enough, by a one-sided score test."""
-        cases, hits = (float(each[rows[self._real]].sum()) for each in (self.cases, self.hits))
+        cases, hits = self._tally(rows)
         least, z = min(self.precision, MOST_PROVABLE), PRECISION_Z + Z_PER_CONDITION * conditions
+        if self.expected_hits[rows].sum() < least * self.weights[rows].sum():
+            z += Z_TO_OVERRULE
         needed = least * cases + z * sqrt(least * (1 - least) * cases)
         return hits >= max(needed, self.precision * cases)
 
-    def _flaw(self, rules: Flagging) -> tuple[BinnedRule, Mask | None] | None:
-        """Find a rule that is too small, or else one and those of its rows that are imprecise."""
-        least = self.empty.problem.min_weight
-        if not (least or self.precision):
+    def _flaw(self, rules: Flagging) -> _Flaw | None:
+        """Find a rule that is too small or too imprecise or, within the budget, out of order.
+
+        Even in the best order, a rule can be more precise than the one before, if their overlap
+        is poor. It is then the earlier rule that is too imprecise.
+        """
+        least, is_within = self.empty.problem.min_weight, self._room(rules) >= 0
+        if not (least or self.precision or is_within):
             return None
-        left = np.ones(len(self.values), bool)
+        left, last, last_precision = np.ones(len(self.values), bool), None, np.inf
         covers = [rule.covers[self._real] for rule in rules]
         for rule in (rules[at] for at in most_precise_first(covers, self.cases, self.hits)):
             decided = rule.covers & left
-            if self.cases[decided[self._real]].sum() < least:
-                return rule, None
+            cases, hits = self._tally(decided)
+            if cases < least or not hits:
+                return _Flaw(rule, None)
             for rows in (decided, rule.covers):
                 if not self._is_precise(rows, rule.condition_count):
-                    return rule, rows
-            left &= ~decided
+                    return _Flaw(rule, rows)
+            if is_within and hits / cases > last_precision + TIE:
+                return last
+            left, last, last_precision = left & ~decided, _Flaw(rule, decided), hits / cases
         return None
 
     def _repair(self, rules: Flagging) -> _Step | None:
         """Find the step that deals with a flaw, if there is one."""
         if not (flaw := self._flaw(rules)):
             return None
-        rule, rows = flaw
+        (rule, rows), dropping = flaw, _Step(0, flaw.rule, None)
         if rows is None or self.values[rows].sum() <= self.penalty * rule.length:
-            return _Step(0, rule, None)
-        return self._narrowing(rules, rule, rows, self.expected_hits, np.inf) or _Step(
-            0, rule, None
-        )
+            return dropping
+        return self._narrowing(rules, rule, rows, self.expected_hits, np.inf) or dropping
 
     def _saving(self, rules: Flagging) -> _Step | None:
         """Find the step that loses least for each case that it saves, if too many are flagged."""
