@@ -158,7 +158,7 @@ class _Learner:
         predictions = (teacher.out_of_fold * self.costs[:, None]).argmax(axis=0)
         if matches_teacher(direct.chosen, predictions, core, lambda s: self.direct_path(s).chosen):
             return direct, False
-        own_share = own_share_of(dataset)
+        own_share = own_share_of(dataset, least=0.15)
         return self.distilled_path(distillation_set(dataset, teacher, self.random, own_share)), True
 
     def _finished(self, path: PenaltyPath, is_distilled: bool) -> tuple[RuleList, Learned]:
