@@ -2,7 +2,7 @@
 
 python -m benchmarks.budgets [recall] [others] [precision] [amounts] [constraints] [large]
 
-The bank table is on no package registry. To include it, set BANK_CSV to the path of `bank.csv`,
+Neither package has the bank table. To include it, set BANK_CSV to the path of `bank.csv`,
 the file of 4,521 rows in UCI's Bank Marketing data.
 """
 
@@ -45,7 +45,6 @@ DIRECTIONS = {
     "credit": {"rising": "Amount,Records,Expenses,Debt", "falling": "Income,Seniority,Assets"},
     "mortgage": {"rising": "pirat,hirat,lvrat,chist,mhist,phist"},
     "telco": {"rising": "monthly_charges", "falling": "tenure"},
-    "attrition": {"rising": "OverTime,DistanceFromHome", "falling": "Age,MonthlyIncome"},
 }
 
 
@@ -56,12 +55,16 @@ def splits(frame: pd.DataFrame, seeds: Sequence[int]) -> Iterator[tuple[pd.DataF
             yield frame.iloc[train], frame.iloc[test]
 
 
-def cross_validate(frame: pd.DataFrame, seeds: Sequence[int], **options: Any) -> pd.DataFrame:
-    """Each fold's figures. The tree flags exactly the budget, with tied rows counted pro rata."""
+def cross_validate(
+    frame: pd.DataFrame, seeds: Sequence[int], caught: str | None = None, **options: Any
+) -> pd.DataFrame:
+    """Each fold's figures, with recall as a share of the column `caught`, if one is named.
+
+    The tree flags exactly the budget, with tied rows counted pro rata.
+    """
     target, dummies = frame.columns[-1], pd.get_dummies(frame.iloc[:, :-1])
     is_event = frame[target] == frame[target].value_counts().index[-1]
-    stakes = frame[options["caught"]] if "caught" in options else pd.Series(1.0, frame.index)
-    options.pop("caught", None)
+    stakes = frame[caught] if caught else 1.0
     tree = DecisionTreeClassifier(
         criterion="entropy", max_leaf_nodes=13, min_samples_leaf=20, random_state=0
     )
@@ -116,13 +119,15 @@ def recall() -> None:
 
 
 def others() -> None:
-    for share in (0.02, 0.05, 0.1, 0.2):
+    for share in (0.05, 0.02, 0.15):
         compare(OTHERS, (0,), share)
 
 
 def precision() -> None:
     """Ask for about twice and four times each table's own rate of events."""
-    tables = RARE | {name: OTHERS[name] for name in ("lending", "attrition", "churn", "credit")}
+    tables = {
+        name: (RARE | OTHERS)[name] for name in ("mortgage", "lending", "attrition", "credit")
+    }
 
     def rows() -> Iterator[list[object]]:
         for name, load in tables.items():
@@ -141,7 +146,7 @@ def amounts() -> None:
 
     def rows() -> Iterator[list[str]]:
         for name, column in {"lending": "funded_amnt", "credit": "Amount"}.items():
-            measure = partial(cross_validate, OTHERS[name](), (0, 1, 2), flag_at_most=0.1)
+            measure = partial(cross_validate, OTHERS[name](), (0,), flag_at_most=0.1)
             ours, plain = (measure(caught=column, amount=each).mean() for each in (column, None))
             shares = ours.recall, ours.flagged, plain.recall, ours.tree
             yield [name, *(f"{share:.1%}" for share in shares)]

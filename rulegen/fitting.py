@@ -41,22 +41,21 @@ class LearnedRules(Rules):
         working: str,
         importances: Mapping[str, float] | None = None,
         by_group: tuple[Metrics, ...] = (),
-        has_budget: bool = False,
     ) -> None:
         super().__init__(training.book)
         self.training, self.holdout, self.folds, self.working = training, holdout, folds, working
-        self._importances, self.by_group, self._has_budget = importances, by_group, has_budget
+        self._importances, self.by_group = importances, by_group
 
     def __reduce__(self) -> tuple[Any, ...]:
         figures = self.training, self.holdout, self.folds, self.working
-        return LearnedRules, (*figures, self._importances, self.by_group, self._has_budget)
+        return LearnedRules, (*figures, self._importances, self.by_group)
 
     def summary(self) -> str:
         """Give the metrics as `rulegen learn` prints them."""
         from rulegen.render.learn import summary
 
         figures = self.training, self.holdout, self.folds
-        return summary(*figures, self._importances, self.by_group, self._has_budget)
+        return summary(*figures, self._importances, self.by_group)
 
 
 @function_taking(LearnOptions)
@@ -71,8 +70,8 @@ def learn(options: LearnOptions) -> LearnedRules:
     task, final, holdout, folds, by_group = learn(_start(options), options)
     log(learning_notes(task, final))
     working = "\n".join(map(visible, final.learned.explanation if options.explain else ()))
-    more = final.importances, by_group, task.budget is not None
-    return _finish(LearnedRules(final.metrics, holdout, folds, working, *more), options)
+    rules = LearnedRules(final.metrics, holdout, folds, working, final.importances, by_group)
+    return _finish(rules, options)
 
 
 @function_taking(PcaOptions)

@@ -22,10 +22,9 @@ from rulegen.model.record import never_saw
 from rulegen.model.statements import Decision, Fitted, Goal, Holdout
 from rulegen.model.types import NUMBER, listed
 from rulegen.support.formatting import counted, visible
-from rulegen.support.options import flag_of
 from rulegen.tables.load import read
 
-_OWN_HEADER = re.compile(r"# Learned from .* \([0-9,]+ rows?\) with \w+( --[^\n]+)?\.")
+_OWN_HEADER = re.compile(r"# Learned from .* \([0-9,]+ rows?\) with \w+( --rank)?\.")
 
 
 class Learning(NamedTuple):
@@ -115,9 +114,6 @@ def _header(task: Task, start: RuleBook, rows: int) -> tuple[str, ...]:
     """Say where the rules came from. A file keeps its header, unless that is now untrue."""
     is_ranked = task.options.rank and len(task.examples.classes) == 2
     method = task.method + " --rank" * is_ranked
-    for keyword in ("flag_at_most", "min_precision", "amount"):
-        if (value := getattr(task.options, keyword)) is not None:
-            method += f" {flag_of(keyword)} {visible(str(value))}"
     line = f"# Learned from {visible(task.source)} ({counted(rows, 'row')}) with {method}."
     if not start.statements and not start.header:
         return (line,)

@@ -10,12 +10,13 @@ import numpy as np
 from rulegen.language.printer import print_expression
 from rulegen.learning.data.bins import bin_attributes, choose_edges
 from rulegen.learning.data.encoding import attribute_of
-from rulegen.learning.data.examples import Attribute, Examples, Ordered, Range
+from rulegen.learning.data.examples import Attribute, Categorical, Examples, Ordered, Range
 from rulegen.learning.writing.phrasing import Phrasing
 from rulegen.model.columns import Column, Indices, Texts
 from rulegen.model.expressions import Name
 from rulegen.model.types import TEXT, Type
 
+MOST_CATEGORIES = 30  # Any more categories than these, the commonest, share one group.
 MOST_VALUES = 12  # A number with more values is broken down by bands,
 BANDS = 5  # and by this many of them.
 LEAST_CORRELATION = 0.4  # An attribute that tells this much about the column stands in for it.
@@ -41,6 +42,8 @@ class Proxy(NamedTuple):
 def protected_column(name: Name, cells: Column) -> ProtectedColumn:
     """Make each value a group, or for a number or a date with many values, each band."""
     attribute = attribute_of(name, cells)
+    if isinstance(attribute, Categorical) and len(attribute.levels) > MOST_CATEGORIES:
+        return ProtectedColumn(attribute, _commonest(attribute), TEXT)
     if not isinstance(attribute, Ordered) or len(np.unique(attribute.values)) <= MOST_VALUES:
         return ProtectedColumn(attribute, cells, name.type)
     values, edges = attribute.values, choose_edges(attribute.values, BANDS)
@@ -50,6 +53,15 @@ def protected_column(name: Name, cells: Column) -> ProtectedColumn:
     numbered = tuple(f"{number}: {text}" for number, text in enumerate(words, 1))
     codes = np.where(np.isnan(values), -1, np.searchsorted(edges, values)).astype(np.int32)
     return ProtectedColumn(attribute, Texts(codes, numbered), TEXT)
+
+
+def _commonest(attribute: Categorical) -> Texts:
+    """Keep the commonest categories, and make one group of all the others."""
+    sizes = np.bincount(attribute.codes[attribute.codes >= 0])
+    kept = np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES]
+    groups = np.append(np.full(len(sizes), len(kept), np.int32), -1)
+    groups[kept] = np.arange(len(kept))
+    return Texts(groups[attribute.codes], (*(str(attribute.levels[c]) for c in kept), "(others)"))
 
 
 def proxies(protected: Attribute, tested: list[Attribute]) -> Iterator[Proxy]:

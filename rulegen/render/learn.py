@@ -12,7 +12,7 @@ from rulegen.learning.writing.rules import label_of, written_else
 from rulegen.learning.writing.scorecard import points_of
 from rulegen.metrics.counting.counts import ratio
 from rulegen.metrics.decision import Metrics
-from rulegen.model.statements import reads
+from rulegen.model.statements import Goal, reads
 from rulegen.model.types import NUMBER
 from rulegen.render.measure.groups import group_tables
 from rulegen.render.wording import leak_notes, spell_outcome
@@ -39,8 +39,9 @@ def summary(
     folds: CrossValidation | None,
     importances: Mapping[str, float] | None,
     by_group: Sequence[Metrics],
-    has_budget: bool,
 ) -> str:
+    goal = training.decision.measured.goal if training.decision.measured else Goal()
+    has_budget = goal.budget is not None or goal.precision is not None
     if is_amount := training.decision.type == NUMBER:
         header, line = ["", "rows", "R²", "mean absolute error", "guessing the mean"], _errors
     elif has_budget:
@@ -145,6 +146,11 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
             rule.is_learned for rule in kept
         )
         yield Note("no rules", f"no rule was found for the rows that the file's rules leave{again}")
+    elif not learned.rules and options.min_cases and options.min_cases > metrics.cases / 2:
+        least = mention("min_cases", options.min_cases)
+        yield Note(
+            "no rules", f"{least} leaves no room for a rule in {amount(metrics.cases)} cases"
+        )
     else:
         yield from learned.notes
     if options.rank and classes > 2:

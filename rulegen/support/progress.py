@@ -3,22 +3,25 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from time import monotonic
 
 PATIENCE = 0.5  # seconds; quicker work shows no bar
 
 Advance = Callable[[float | None], None]
+_is_inside = ContextVar("is_inside", default=False)  # A part of long work gets no bar of its own.
 
 
 @contextmanager
 def progress(label: str, is_wanted: bool = True) -> Iterator[Advance]:
     """Give a function to call with the share that is done, or with None if that is unknown."""
-    if not is_wanted or sys.stderr is None or not sys.stderr.isatty():
+    if not is_wanted or _is_inside.get() or sys.stderr is None or not sys.stderr.isatty():
         yield lambda done: None
         return
     started = monotonic()
     show: Advance | None = None
     with ExitStack() as stack:
+        stack.callback(_is_inside.reset, _is_inside.set(True))
 
         def advance(done: float | None) -> None:
             nonlocal show

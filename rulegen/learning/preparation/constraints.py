@@ -90,8 +90,10 @@ def constraints_of(
         name: direction
         for keyword, direction in _DIRECTIONS.items()
         for name in named_by(keyword, table, book, options)
-        if book.definition(name.name)
     }
+    for name in [name for name in directions if not book.definition(name.name)]:
+        note("no test written", f"no test is written for `{name}`, which is no input", column=name)
+        del directions[name]
     for name in directions:
         if not (name.type.has_order or name.type == BOOLEAN):
             raise _no_order(name.name, "so nothing can rise or fall with it")
