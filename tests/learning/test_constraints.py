@@ -173,3 +173,9 @@ def test_a_rule_of_the_file_that_reads_a_protected_column_is_named(caplog):
     start = rulegen.parse("input age: number\ndecide y: bad, good\n  young: if age < 22 then bad\n")
     rulegen.learn(humped(200), "y", with_rules=start, protected="age")
     assert "`age` is protected, but rules that were already in the file read it" in caplog.text
+
+
+def test_the_higher_of_two_ordered_classes_is_the_positive_one():
+    rules = rulegen.learn(humped(200), "y", ordered="y=bad,good", falling="loans")
+    assert "decide y: good, bad" in rules.text
+    assert rules.test().ok

@@ -178,9 +178,9 @@ def _ordered(
     column: str, type: Type, table: Table, book: RuleBook, is_target: bool
 ) -> Input | Decision:
     """Declare a column with this order, which has to hold every value of the table and the file."""
-    declared = book.definition(column) or (
-        Decision(column, type, ()) if is_target else Input(column, type)
-    )
+    plain = listed(*type.values)
+    new = Decision(column, plain, ()) if is_target else Input(column, plain)
+    declared = book.definition(column) or new
     if len({*map(type.key, type.values), ""}) <= max(len(type.values), 2):
         raise RulegenError(f"the order of `{column}` needs two or more values, each of them once")
     if not isinstance(declared, Input | Decision) or not declared.type.values:
@@ -197,6 +197,8 @@ def _ordered(
             f"list every value, or name one that means a blank in {mention('missing')}",
             table.source,
         )
+    if is_target and len(type.values) == 2 and not declared.type.ordered:
+        type = listed(*reversed(type.values))  # The higher is then also the one that is scored.
     return replace(declared, type=replace(type, exact=declared.type.exact))
 
 
