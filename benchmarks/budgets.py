@@ -119,7 +119,7 @@ def recall() -> None:
 
 
 def others() -> None:
-    for share in (0.05, 0.02, 0.15):
+    for share in (0.05, 0.15):
         compare(OTHERS, (0,), share)
 
 

@@ -35,7 +35,7 @@ from rulegen.learning.rule_list.rules import RuleList, SearchProblem
 from rulegen.learning.rule_list.selection import ModelSelection, PenaltyPath, refine, trace_path
 from rulegen.learning.rule_list.tuning import errors, tuned
 from rulegen.learning.teacher.ensemble import Teacher, can_teach, train_teacher
-from rulegen.learning.teacher.synthetic import distillation_set, own_share_of
+from rulegen.learning.teacher.synthetic import distillation_set
 from rulegen.model.columns import Indices, Numbers
 
 RANKING_RULES = 12  # With `rank`, this is the default for `max_rules`.
@@ -158,7 +158,8 @@ class _Learner:
         predictions = (teacher.out_of_fold * self.costs[:, None]).argmax(axis=0)
         if matches_teacher(direct.chosen, predictions, core, lambda s: self.direct_path(s).chosen):
             return direct, False
-        own_share = own_share_of(dataset, least=0.15)
+        # The more rows there are, the more their own classes know that the teacher does not.
+        own_share = float(np.clip(len(dataset) / 150_000, 0.15, 0.35))
         return self.distilled_path(distillation_set(dataset, teacher, self.random, own_share)), True
 
     def _finished(self, path: PenaltyPath, is_distilled: bool) -> tuple[RuleList, Learned]:

@@ -20,11 +20,6 @@ INTERPOLATION = 0.7  # Numbers move this far towards a point between parent and 
 JITTER = 0.02  # The noise added to a number has this standard deviation, as a share of its bins.
 
 
-def own_share_of(dataset: Dataset, least: float = 0.0) -> float:
-    """Say how much the rows' own classes count: the more rows, the more they add to a teacher."""
-    return float(np.clip(len(dataset) / 150_000, least, 0.35))
-
-
 def distillation_set(
     dataset: Dataset, teacher: Teacher, random: Generator, own_share: float
 ) -> Dataset:

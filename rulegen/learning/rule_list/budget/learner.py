@@ -29,7 +29,7 @@ from rulegen.learning.rule_list.rules import RuleList, SearchProblem
 from rulegen.learning.rule_list.search import improve, sweep
 from rulegen.learning.rule_list.tuning import unbinned
 from rulegen.learning.teacher.ensemble import can_teach, train_teacher
-from rulegen.learning.teacher.synthetic import distillation_set, own_share_of
+from rulegen.learning.teacher.synthetic import distillation_set
 from rulegen.support.progress import progress
 
 MOST_CONDITIONS = 20  # The rules have at most this many in all, unless `max_rules` asks for more.
@@ -39,8 +39,8 @@ LEAST_PENALTY = 0.02  # and this many events,
 DIRECT_PENALTY = 1.0  # or this many if there is no teacher.
 MARGIN = 0.15  # This many standard errors of the share flagged are kept back from the budget.
 LEAST_LIFT = 0.1  # Cases worth less than this share of the average are never worth flagging.
-PRICES = 6  # This many more prices are tried, after the first at which the rules are too wide.
-ROUNDS = 3  # The search takes this many rounds at each price.
+PRICES = 8  # This many more prices are tried, after the first at which the rules are too wide.
+ROUNDS = 4  # The search takes this many rounds at each price.
 
 
 def learn_flagging_rules(examples: Examples, settings: LearnerSettings) -> Learned:
@@ -79,7 +79,9 @@ class _BudgetLearner:
         teacher = train_teacher(core, random) if can_teach(core) else None
         self.has_signal = bool(teacher and teacher.has_signal)
         if teacher and self.has_signal:
-            self.soft = distillation_set(real, teacher, random, own_share_of(real))
+            # Own classes count only as far as the teacher has not seen them. Rules that close in
+            # on the training events would flag too few new cases.
+            self.soft = distillation_set(real, teacher, random, (1 - len(core) / len(real)) / 2)
         stakes = expected_stakes(sample, self.label, self.soft.bins)
         self.rates = self.soft.targets[self.label] * stakes  # the value of flagging one case
         self.real_problem = SearchProblem.of(real, real.targets, settings, examples)
