@@ -86,6 +86,7 @@ def test_an_expression_gives_what_feel_does(tmp_path, feel, case, expected):
         ("< 5, null", [None, 1]),
         ("(1..9]", [5, 9]),
         ("[1, 9]", [1, 9]),
+        ("[]", []),
         ("y", [5]),
         ("> y - 1", [5, 9]),
         ("? > 1 and odd(?)", [5, 9]),

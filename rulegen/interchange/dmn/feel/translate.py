@@ -71,10 +71,10 @@ class FeelTranslator:
         if text in ("", "-"):
             return TRUE
         tests = parts_of(self._parser.parse(text, "tests"))
-        head, *arguments = parts_of(tests[0])
-        is_call = len(tests) == 1 and kind_of(tests[0]) == "call" and kind_of(head) == "name"
-        if is_call and read_name(head) == "not":
-            return unless_true(self._any_test(arguments))
+        if len(tests) == 1 and kind_of(tests[0]) == "call":
+            head, *arguments = parts_of(tests[0])
+            if kind_of(head) == "name" and read_name(head) == "not":
+                return unless_true(self._any_test(arguments))
         return self._any_test(tests)
 
     def values(self, text: str) -> list[FeelValue]:

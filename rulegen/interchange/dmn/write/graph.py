@@ -52,7 +52,7 @@ class ExportedGraph:
         self._references: dict[tuple[str, str | None], tuple[str, str]] = {}
         self._required: set[str] = set()
         definitions = [s for s in book.statements if not isinstance(s, Test)]
-        self._graded = {n.name for d in definitions for n in reads(d) if n.member is not None}
+        self._definitions = definitions
         plain = _with_one_spelling(book)
         self.speller = Speller(self._reference, lambda name: name.name in plain)
         self._tables = TableWriter(self.speller)
@@ -76,11 +76,16 @@ class ExportedGraph:
             case Pca():
                 yield from self._block(statement, components_of(statement))
             case Grade(name):
-                yield from self._block(statement, grades_of(statement, name in self._graded))
+                yield from self._block(statement, grades_of(statement, self._has_memberships(name)))
             case Decision():  # DMN adds up only one output, and collects several as structures
                 first, *rest = statement.outputs if statement.collects else [statement]
                 parts = [replace(first, comments=statement.comments), *rest]
                 yield from map(self._decision, parts)
+
+    def _has_memberships(self, grade: str) -> bool:
+        """Tell whether any statement reads one of a grade's memberships."""
+        read = (name for definition in self._definitions for name in reads(definition))
+        return any(name.name == grade and name.member is not None for name in read)
 
     def _input(self, input: Input) -> Iterator[ExportedNode]:
         attribute, type = defines(input)[0], type_name(input.type)
