@@ -25,7 +25,7 @@ import rulegen
 from benchmarks import suite
 from benchmarks.timing import duration, print_table
 from benchmarks.trees import Twins, table, twins
-from rulegen.language.printer import print_expression
+from rulegen.model.expressions import Compare, Constant, Expression, In, Logic, Name
 from tests.helpers import engines
 from tests.helpers.sql import compiled
 
@@ -55,7 +55,7 @@ def hand_written(rules: rulegen.Rules, engine: str, is_tree: bool) -> Iterator[s
     """Write a CASE for each column, or one for the rule's position and the columns from that."""
     (step,) = rules.plan().decisions.values()
     decision, cast = rules.book.decisions[0], "::float8"
-    paths = [(_in_sql(rule, rules), at) for at, rule in enumerate(decision.rules[:-1])]
+    paths = [(_in_sql(rule.condition), at) for at, rule in enumerate(decision.rules[:-1])]
     columns = {
         "outcome": [f"'{option.value}'" for option in step.options],
         "rule": [f"'{rule.id}'" for rule in step.rules],
@@ -76,12 +76,16 @@ def hand_written(rules: rulegen.Rules, engine: str, is_tree: bool) -> Iterator[s
         yield f"SELECT {own}, {', '.join(picked)} FROM ({fired}) AS t"
 
 
-def _in_sql(rule: object, rules: rulegen.Rules) -> list[str]:
-    text = print_expression(rule.condition, rules.book).replace("!=", "<>").replace('"', "'")
-    for input in rules.book.inputs:
-        for word in input.type.values:  # those that a rule file writes without quotes
-            text = re.sub(rf"(?<=[=>,] |n \(){re.escape(word)}\b(?!')", f"'{word}'", text)
-    return text.split(" and ")
+def _in_sql(test: Expression) -> list[str]:
+    match test:
+        case Logic("and", parts):
+            return [sql for part in parts for sql in _in_sql(part)]
+        case Compare(operator, Name(name), Constant(value)):
+            return [f"{name} {operator} {value!r}"]
+        case In(Name(name), options, negated):
+            values = ", ".join(repr(option.value) for option in options)
+            return [f"{name} {'NOT IN' if negated else 'IN'} ({values})"]
+    raise NotImplementedError(test)
 
 
 def _flat(paths: list[Path], values: list[str]) -> str:
@@ -147,9 +151,9 @@ def _best_seconds(engine: engines.Engine, queries: dict[object, str]) -> dict[ob
     """Time the queries in turn, and drop from later rounds those that are far behind."""
     kind = "UNLOGGED" if engine.name == "postgres" else "TEMPORARY"
     best: dict[object, float] = {}
-    for _ in range(_ROUNDS):
+    for round in range(_ROUNDS):
         for key, query in queries.items():
-            if key not in best or best[key] < _HOPELESS * min(best.values()):
+            if round < 2 or best[key] < _HOPELESS * min(best.values()):
                 start = perf_counter()
                 engine.connection.execute(f"CREATE {kind} TABLE scored AS {query}")
                 best[key] = min(best.get(key, float("inf")), perf_counter() - start)
