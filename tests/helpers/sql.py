@@ -113,6 +113,9 @@ def random_trial(engine, seed, count=40, file=random_file):
     """A random rule file, and cases that are within what the engine can hold and calculate."""
     rng = random.Random(seed)
     rules = rulegen.parse(file(rng))
+    names = [attribute.name for attribute in rules.book.attributes]
+    if len({engine.stored(name, "any") for name in names}) < len(names):
+        return random_trial(engine, rng.random(), count, file)  # no table could have those columns
     cases = random_cases(rng, rules.book, count)
     return rules, [{name: _within(engine, v) for name, v in case.items()} for case in cases]
 

@@ -52,11 +52,13 @@ class Query:
         # A reviewer expects `IN`, and a plain query does not promise the order of its rows.
         self.dialect = dialect = replace(dialect, position=None) if schema.is_plain else dialect
         self.spell = Spelling(dialect, quoting)
+        added = [prefix + output.name for output in plan.outputs]
         own = schema.names or [input.name for input in plan.inputs]
         self.width, taken = (
             len(own),
-            [table, *own, *(prefix + output.name for output in plan.outputs)],
+            [table, *own, *added],
         )
+        self.spell.require_distinct([*(input.name for input in plan.inputs), *added])
         for self._shape, inlining in candidates(plan, dialect, schema, is_view):
             values = NamedValues(plan, dialect, taken, self._refer, inlining, self._shown())
             self.steps = QuerySteps(plan, schema, self.spell, self._shape, values, self._column)
@@ -92,7 +94,6 @@ class Query:
         dialect, named = self.dialect, self.steps.values.named
         returned = (self.width if keep is None else len(keep)) + len(added)
         self.require_columns(returned, dialect.max_columns, "the query")
-        self._require_distinct(added)
         carried, kept = self._row(keep)
         shown = set(self._shown().values())
         added = [item for item in added if item.name not in shown]
@@ -148,16 +149,6 @@ class Query:
             for each in self.plan.outputs
             if each.field == "rule" or each.slot not in decided
         }
-
-    def _require_distinct(self, added: Sequence[SelectItem]) -> None:
-        first: dict[str, str] = {}
-        for name, _ in added:
-            stored = self.spell.stored_name(name)
-            if first.setdefault(stored, name) != name:
-                message = (
-                    f"`{first[stored]}` and `{name}` are both `{stored}` in {self.dialect.title}"
-                )
-                raise RulegenError(message, "rename one of them")
 
     def _row(self, keep: Sequence[str] | None) -> tuple[str, str]:
         """Give the table's columns that the steps carry along, and those that are returned."""

@@ -1,6 +1,7 @@
 """Writes users' names and values as SQL that means exactly them, and nothing more."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date, datetime
 from fractions import Fraction
@@ -50,6 +51,15 @@ class Spelling:
 
     def allowed_name(self, name: str) -> str:
         return "".join("_" if c in self.dialect.barred_in_names else c for c in name)
+
+    def require_distinct(self, names: Iterable[str]) -> None:
+        """Refuse names that differ only in signs which the engine bars."""
+        first: dict[str, str] = {}
+        for name in names:
+            allowed = self.allowed_name(name)
+            if (other := first.setdefault(allowed, name)) != name:
+                message = f"`{other}` and `{name}` are both `{allowed}` in {self.dialect.title}"
+                raise RulegenError(message, "rename one of them")
 
     def own_name(self, name: str) -> str:
         """Write a name that the query gives to a value, in whatever case the engine likes."""

@@ -9,6 +9,7 @@ from typing import assert_never, cast
 from rulegen.model.expressions import Constant, number
 from rulegen.model.types import NUMBER, TEXT
 from rulegen.plan.builder import MAX_CHAIN
+from rulegen.plan.predicates import ALWAYS
 from rulegen.plan.steps import (
     Arm,
     Branch,
@@ -163,18 +164,18 @@ class QuerySteps:
     def _leaf(
         self, value: str, rule: LoweredRule, is_flat: bool = True, gives: str = "outcome"
     ) -> Leaf:
-        """Say which rule a value is from. If its test reads as the rule does, add only the rest."""
+        """Say which rule a value is from, which `gives` its id, its position or its outcome.
+
+        If the test reads as the rule does, or the rule is long, say only what the value does not.
+        """
         comment, outcome = self._spell.comment, _BEFORE_OUTCOME.sub("", rule.text)
-        if is_flat and self._is_brief:
+        is_repeated = not is_flat and rule.predicate == ALWAYS
+        if (is_flat and self._is_brief) or is_repeated or len(rule.text) > _COMMENT_WIDTH:
             rest = [None if gives == "id" else rule.id, None if gives == "outcome" else outcome]
             said = ": ".join(filter(None, rest))
             return Leaf(value, beside=comment(shorten(said, _OUTCOME_WIDTH, placeholder="...")))
-        text = rule.text
-        if len(text) > _COMMENT_WIDTH and text.startswith(("if ", f"{rule.id}: if ")):
-            text = f"{rule.id}: if ... then {outcome}"
-        elif rule.id and rule.id.isdigit():
-            text = f"{rule.id}: {text}"
-        return Leaf(value, above=comment(text))
+        is_unlabelled = rule.id and rule.id.isdigit()
+        return Leaf(value, above=comment(f"{rule.id}: {rule.text}" if is_unlabelled else rule.text))
 
     def _finite(self, slot: Slot, sql: str) -> str:
         dialect = self._spell.dialect
