@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,7 +20,7 @@ from rulegen.plan.predicates import (
     simple_predicates,
     slots_in_predicate,
 )
-from rulegen.plan.terms import Atom, Slot, Term, slots_in
+from rulegen.plan.terms import Atom, Chain, Slot, Term, can_overflow, slots_in
 
 NO_RULE = "no rule applies"
 
@@ -200,6 +201,20 @@ class Plan:
                 if len(slots := list(slots_in_predicate(test))) > 1:
                     used.update(slots)
         return {step.slot for step in self.steps if isinstance(step, Read)} - used
+
+    @cached_property
+    def subtotals(self) -> set[Slot]:
+        """Find the calculations that only start a longer one, into which an overflow carries on."""
+        uses = Counter(slot for step in self.steps for slot in slots_used(step))
+        uses.update(output.slot for output in self.outputs)
+        chains = (s.term for s in self.steps if isinstance(s, Compute) and not s.is_error)
+        return {
+            first
+            for chain in chains
+            if isinstance(chain, Chain) and can_overflow(chain)
+            if isinstance(first := chain.operands[0], Slot) and uses[first] == 1
+            if list(slots_in(chain)).count(first) == 1
+        }
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:

@@ -60,6 +60,7 @@ class QuerySteps:
         self._is_brief = schema.is_plain or schema.names is not None
         plan = replace(plan, steps=tuple(map(_as_written, plan.steps)))
         self._decisions = {step.slot: step for step in plan.decisions.values()}
+        self._subtotals = plan.subtotals
         self._inputs = InputReader(plan, schema, spell, values, column)
         self._slots: dict[Slot, Fragment] = {}
         self._literals: dict[Slot, Literals] = {}
@@ -103,7 +104,8 @@ class QuerySteps:
                 sql, level = self._inputs.folded(slot, code.term(text))
             case Compute(_, term, is_error):
                 sql = code.term(term)
-                sql = self._finite(slot, sql) if can_overflow(term) and not is_error else sql
+                is_checked = can_overflow(term) and not (is_error or slot in self._subtotals)
+                sql = self._finite(slot, sql) if is_checked else sql
             case _:
                 assert_never(step)
         self._slots[slot] = self.values.name(slot, "", sql, slot.type, level)
