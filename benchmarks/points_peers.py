@@ -52,7 +52,7 @@ def fastsparse(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, tuple[float
     Z = np.hstack(steps).astype(float)
     Z = Z[:, Z[:rows].std(axis=0) > 0]
     path = fastsparsegams.fit(
-        Z[:rows],
+        np.array(Z[:rows], order="F"),
         2.0 * y[:rows] - 1,
         loss="Exponential",
         algorithm="CDPSI",
@@ -67,6 +67,8 @@ def fastsparse(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, tuple[float
 def cubist(train: pd.DataFrame, test: pd.DataFrame) -> dict[str, tuple[float, float]]:
     X, rows = inputs(pd.concat([train, test])), len(train)
     X = X.fillna(X[:rows].median(numeric_only=True))
+    for name, cells in X.select_dtypes(object).items():  # it refuses a value that it has not seen
+        X[name] = cells.where(cells.isin(cells[:rows]), cells[:rows].mode()[0])
     model = fit_cubist(X[:rows], train.iloc[:, -1].to_numpy())
     return {"Cubist": (r2_score(test.iloc[:, -1], model.predict(X[rows:])), len(model.splits_))}
 

@@ -36,12 +36,12 @@ BANDS = 20  # Unless `max_rules` is given, a scorecard has at most this many ban
 CONDITIONS = 30  # and an amount at most this many conditions.
 RULE_CONDITIONS = 2  # This is the default for `max_conditions`, for an amount.
 LEAST_ROWS = 10  # Unless `min_cases` is given, a rule has this many rows, or an eighth of them,
-LEAST_SHARE = 0.01  # and this share of the cases, with both classes counting alike.
+LEAST_SHARE = 0.02  # and this share of the cases, with both classes counting alike.
 DISTILLED_PRICE = 0.5  # A condition has to gain this many nats on the blended targets,
 DIRECT_PRICE = 3.0  # or this many on the real ones.
 OPTIMISM = 2.5  # A condition is expected to gain this many nats by fitting noise.
 RIDGE = 1.0
-TRUST = 0.8  # For classes, the teacher has this share in the blend.
+TRUST = 0.6  # For classes, the teacher has this share in the blend.
 POWER = 0.25
 
 
@@ -151,11 +151,14 @@ def _search_for(
         sides = np.array([1 - shares, shares]) * sample.weights
         balanced = (sides / sides.sum(axis=1, keepdims=True).clip(min=1e-300)).mean(axis=0)
         support = Support(sample, np.array([sample.weights / least_rows, balanced / LEAST_SHARE]))
+    excess = sample.weights * (sample.targets - np.average(sample.targets, weights=sample.weights))
     most_rules, most_conditions = settings.max_rules, settings.max_conditions
     if sample.amounts is None:
         space = SearchSpace(attributes, directions, support, 1, False, untested)
-        penalty = Penalty(attributes, support, most_conditions or BAND_CONDITIONS)
+        penalty = Penalty(
+            attributes, space.histograms(excess), support, most_conditions or BAND_CONDITIONS
+        )
         return AdditiveSearch(space, penalty, most_rules or BANDS, False, -inf)
     space = SearchSpace(attributes, directions, support, most_conditions or RULE_CONDITIONS, True)
-    penalty = Penalty(attributes, support, None)
+    penalty = Penalty(attributes, space.histograms(excess), support, None)
     return AdditiveSearch(space, penalty, most_rules or CONDITIONS, not most_rules, sample.floor)

@@ -14,13 +14,13 @@ from rulegen.learning.points.terms import BinnedAttribute, Factor, Term, bin_val
 from rulegen.model.columns import Mask, Numbers
 
 BAND_CONDITIONS = 3  # A band needs at most this many: one for each end, and one for blanks.
-ROUGHNESS = 0.6  # A threshold that is not round costs up to this many conditions more.
 TURN = 3.0  # Points that change direction n times along an attribute cost n² times this many.
+REVERSAL = 6.0  # Points that go against their attribute's own trend cost this many.
 
 
 def reading_cost(factors: Sequence[Factor]) -> float:
     """Give the cost of one term, in conditions."""
-    return sum(1 + ROUGHNESS * factor.roughness for factor in factors)
+    return sum(1 + factor.surcharge for factor in factors)
 
 
 class Support:
@@ -60,13 +60,18 @@ class Support:
 class Penalty:
     """Prices the shape that terms make together, in conditions. One that is ruled out costs `inf`.
 
+    `trends` says for each attribute how far the targets in each bin add up to more than average.
     With `band_conditions`, the terms are to be written as bands of at most so many conditions.
     """
 
     def __init__(
-        self, attributes: list[BinnedAttribute], support: Support, band_conditions: int | None
+        self,
+        attributes: list[BinnedAttribute],
+        trends: list[Numbers],
+        support: Support,
+        band_conditions: int | None,
     ) -> None:
-        self._attributes, self._support = attributes, support
+        self._attributes, self._trends, self._support = attributes, trends, support
         self._band_conditions = band_conditions
         self._shape = cache(self._shape_cost)
         self._covers = cache(support.covers)
@@ -88,7 +93,9 @@ class Penalty:
         steps = [bin_values(term) > 0 for term in terms if not term.factors[0].ramp]
         if steps and not self._has_good_bands(attribute, np.array(steps)):
             return inf
-        return 0.0 if attribute.edges is None else TURN * _turns(terms) ** 2
+        reversals = sum(bool(bin_values(term) @ self._trends[index] < 0) for term in terms)
+        turns = 0 if attribute.edges is None else _turns(terms)
+        return REVERSAL * reversals + TURN * turns**2
 
     def _has_good_bands(self, attribute: BinnedAttribute, steps: Mask) -> bool:
         """Tell whether each of these steps, by [step, bin], adds one band that is large enough."""

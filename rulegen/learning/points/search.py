@@ -14,7 +14,8 @@ from rulegen.model.columns import Numbers
 from rulegen.support.progress import Advance
 
 _ROOMS = (0.2, 0.4, 0.7, 1, 1, 1)  # Each round may fill this share of the room.
-LEAST_SHARE = 0.0005  # A condition has to add this share to what the model has gained so far.
+# A condition has to add this share to what the model has gained so far: for an amount, or a band.
+_LEAST_GAIN, _LEAST_BAND_GAIN = 0.0005, 0.002
 
 
 class AdditiveModel(NamedTuple):
@@ -48,9 +49,10 @@ class AdditiveSearch(NamedTuple):
         """Give the model of each round that was the best so far, at a price for each condition."""
         path = [self._refitted((), np.zeros(1), objective)]
         model, first_loss = path[0], objective.loss(path[0].totals)
+        least_gain = _LEAST_BAND_GAIN if objective.is_logistic else _LEAST_GAIN
         for done, share in enumerate(_ROOMS):
             advance(done / len(_ROOMS))
-            price = max(least_price, LEAST_SHARE * (first_loss - objective.loss(model.totals)))
+            price = max(least_price, least_gain * (first_loss - objective.loss(model.totals)))
             before = set(model.terms)
             model = self._round(model, objective, price, int(np.ceil(share * self.room)))
             # The quadratic is only a guide to the log loss, so a round can make things worse.

@@ -1,5 +1,6 @@
 """Defines the terms that add up to a model, and the factors on one attribute that they multiply."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,8 @@ from rulegen.learning.data.thresholds import roundest_between
 from rulegen.model.columns import Mask, Numbers
 from rulegen.model.types import NUMBER
 
+ODD_EDGE = 2.0  # A threshold that is not round costs up to this many conditions more,
+LISTED_VALUE = 0.7  # and each value in a list, after the first, this many.
 _MOST_SETS = 32  # A category offers this many sets of its values, and half as many single values.
 _KNOTS = 6  # A ramp starts and ends at the edges of this many quantiles.
 
@@ -23,13 +26,13 @@ _KNOTS = 6  # A ramp starts and ends at the edges of this many quantiles.
 class Factor:
     """Holds a condition's or a ramp's value, from 0 to 1, in each bin of its attribute.
 
-    `roughness`, from 0 to 1, says how much less round its threshold is than those nearby.
+    `surcharge` is what it costs beyond one condition, for an odd threshold or a long list.
     """
 
     condition: Selector
     ramp: Ramp | None
     values: Numbers = field(compare=False)
-    roughness: float = field(default=0.0, compare=False)
+    surcharge: float = field(default=0.0, compare=False)
 
     @property
     def attribute(self) -> int:
@@ -83,10 +86,10 @@ class BinnedAttribute:
         """The sides of each threshold, or only the smaller side if there are no blanks."""
         assert self.edges is not None
         found = [self.factor(~self._known)] if self.has_blanks else []
-        for edge, roughness in enumerate(_roughness(self.edges), 1):
+        for edge, surcharge in enumerate(_surcharges(self.edges), 1):
             above = np.arange(self.size) > edge
             sides = [above, self._known & ~above][:: 1 if edge >= self._typical else -1]
-            found += (self.factor(side, roughness) for side in sides[: 1 + self.has_blanks])
+            found += (self.factor(side, surcharge) for side in sides[: 1 + self.has_blanks])
         return found
 
     @cached_property
@@ -119,16 +122,17 @@ class BinnedAttribute:
         cuts = cuts[np.linspace(0, len(cuts) - 1, min(len(cuts), _MOST_SETS)).astype(int)]
         alone = used[np.argsort(-strengths[used], kind="stable")[: _MOST_SETS // 2]]
         masks = (*(self.moved == bin for bin in alone), *(effects[self.moved] > c for c in cuts))
-        sides = map(self._simpler_side, masks)
-        return list(dict.fromkeys(self.factor(side) for side in sides if side.any()))
+        sides = (side for side in map(self._simpler_side, masks) if side.any())
+        factors = (self.factor(side, self._list_surcharge(side)) for side in sides)
+        return list(dict.fromkeys((*self._runs, *factors)))
 
     def opposite(self, factor: Factor) -> Factor:
         """Give the condition that passes the values which this one does not, and no blank."""
         others = self._known & (factor.values == 0)
-        return self.factor(others if others.any() else ~self._known, factor.roughness)
+        return self.factor(others if others.any() else ~self._known, factor.surcharge)
 
-    def factor(self, bins: Mask, roughness: float = 0.0) -> Factor:
-        return Factor(self.selector(bins), None, bins.astype(float), roughness)
+    def factor(self, bins: Mask, surcharge: float = 0.0) -> Factor:
+        return Factor(self.selector(bins), None, bins.astype(float), surcharge)
 
     def selector(self, bins: Mask) -> Selector:
         """Make the condition that passes these bins, which for a number must be neighbours."""
@@ -143,6 +147,23 @@ class BinnedAttribute:
     def slope(self, factor: Factor) -> int:
         """Give 1 if a factor rises with this attribute, -1 if it falls, and else 0."""
         return 0 if self.edges is None else int(np.sign(factor.values[-1] - factor.values[1]))
+
+    @cached_property
+    def _runs(self) -> list[Factor]:
+        """The sets that cut codes such as `A1` to `G5` in their natural order, at no surcharge."""
+        assert isinstance(self.attribute, Categorical)
+        parts = [re.split(r"([0-9]{1,9})", str(level)) for level in self.attribute.levels]
+        if len(parts) != self.size - 1 or min(map(len, parts), default=0) < 2:
+            return []
+        keys = [[int(part) if at % 2 else part for at, part in enumerate(each)] for each in parts]
+        ranks = np.append(-1, np.argsort(sorted(range(len(keys)), key=keys.__getitem__)))
+        cuts = np.unique(np.linspace(0, len(keys) - 2, 2 * _MOST_SETS).astype(int))
+        sides = (self._simpler_side(ranks > cut) for cut in cuts)
+        return [self.factor(side) for side in sides if side.any()]
+
+    def _list_surcharge(self, bins: Mask) -> float:
+        inside = np.count_nonzero(self.weights[bins])
+        return LISTED_VALUE * max(min(inside, np.count_nonzero(self.weights) - inside) - 1, 0)
 
     def _quantile(self, share: float) -> int:
         running = np.cumsum(self.weights[1:])
@@ -175,11 +196,11 @@ def bin_values(term: Term) -> Numbers:
     return np.asarray(factor.values if term.sign > 0 else 1 - factor.values)
 
 
-def _roughness(edges: Numbers) -> Iterator[float]:
-    """Compare each edge's last digit with those of its neighbours. A final 5 is half a digit."""
+def _surcharges(edges: Numbers) -> Iterator[float]:
+    """Charge each edge for having more digits than its neighbours. A final 5 is half a digit."""
     places = [_last_place(edge) for edge in edges.tolist()]
     for at, place in enumerate(places):
-        yield min(1.0, (max(places[max(at - 3, 0) : at + 4]) - place) / 2)
+        yield ODD_EDGE * min(1.0, (max(places[max(at - 3, 0) : at + 4]) - place) / 2)
 
 
 def _last_place(number: float) -> float:

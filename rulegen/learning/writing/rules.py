@@ -61,9 +61,15 @@ def amount_rule(rule: AmountRule, examples: Examples, phrasing: Phrasing) -> Rul
     for function, end in (("max", low), ("min", high)):
         if end != pivot:
             units = Call(function, (units, number(end)), NUMBER)
+    if pivot == high:
+        return Rule(condition, _times(-rule.amount, Arithmetic((number(high), units), ("-",))))
     if pivot:
         units = Arithmetic((units, number(abs(pivot))), ("-" if pivot > 0 else "+",))
-    return Rule(condition, Arithmetic((number(rule.amount), units), ("*",)))
+    return Rule(condition, _times(rule.amount, units))
+
+
+def _times(rate: float, units: Expression) -> Arithmetic:
+    return Arithmetic((number(rate), units), ("*",))
 
 
 def with_rules(decision: Decision, rules: Sequence[Rule], default: Constant) -> Decision:
