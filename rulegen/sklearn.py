@@ -13,7 +13,10 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from rulegen.fitting import learn
 from rulegen.learning.options import ClassSteering, Steering
+from rulegen.learning.points.scale import scale_of
+from rulegen.learning.teacher.arithmetic import softmax
 from rulegen.learning.writing.rules import label_of
+from rulegen.learning.writing.scorecard import points_of, positive_of
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.statements import Input
 from rulegen.model.text import name_key
@@ -28,6 +31,7 @@ from rulegen.tables.table import Table
 from rulegen.tables.values.texts import as_text, categorical, is_text
 from rulegen.targets.numpy.evaluate import Evaluation
 
+_HAIR = 1e-9  # This much of a scorecard's probability comes from its total, and not from its band.
 _BLANKS = ("None", "nan", "NaN", "NaT", "<NA>")
 
 
@@ -75,7 +79,7 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
 
 
 class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
-    """Learns a short rule list. The parameters are those of `rulegen.learn`.
+    """Learns a short rule list, or a scorecard. The parameters are those of `rulegen.learn`.
 
     `X` is an array, whose columns are named `x0`, `x1`, …, or a frame, which may hold text, dates
     and blanks. After `fit`, `rules_` is the rule file and `counts_` has the weight of each class
@@ -107,15 +111,27 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
     def predict_proba(self, X: Any) -> Numbers:
         """Give the classes' shares among the training rows of the rule that fires.
 
-        An `else` that no row reached has the shares of the whole table.
+        An `else` that no row reached has the shares of the whole table. Within a band of a
+        scorecard's total, more points give a share that is higher by a hair, so that it ranks.
         """
         check_is_fitted(self)
         counts = np.where(
             self.counts_.any(axis=1, keepdims=True), self.counts_, self.counts_.sum(axis=0)
         )
-        counts[np.arange(len(counts)), self._outcomes] *= 1 + 1e-12  # the outcome wins a tie
-        shares: Numbers = counts / counts.sum(axis=1, keepdims=True)
-        return shares[self._fired(self._frame(X, reset=False))]
+        book, evaluation = self.rules_.book, self._evaluate(self._frame(X, reset=False))
+        decision = book.decisions[-1]
+        points = points_of(book, decision.name)
+        # The outcome wins a tie.
+        counts[np.arange(len(counts)), self._outcomes] *= 1 + (10 * _HAIR if points else 1e-12)
+        shares: Numbers = (counts / counts.sum(axis=1, keepdims=True))[
+            evaluation.fired(decision.name)
+        ]
+        if points is None:
+            return shares
+        log_odds = scale_of(points).log_odds(np.asarray(evaluation.outcomes(points.name)))
+        positive = listed(*(names := _names_of(self.classes_))).find(positive_of(decision))
+        by_points = softmax(np.outer([name == positive for name in names], log_odds)).T
+        return shares + _HAIR * (by_points - shares)
 
     def _fired(self, frame: pl.DataFrame) -> Indices:
         return self._evaluate(frame).fired(self.rules_.book.decisions[-1].name)

@@ -15,7 +15,6 @@ from rulegen.learning.data.target import commonest_first, costs_of
 from rulegen.learning.points.cutoffs import total_bands
 from rulegen.learning.points.scale import scale_of
 from rulegen.learning.points.scorecard import learn_scorecard
-from rulegen.learning.preparation.scorecard import positive_of
 from rulegen.learning.run import (
     learn_before_else,
     run_amount_learner,
@@ -33,7 +32,7 @@ from rulegen.learning.writing.rules import (
     with_rules,
     written_else,
 )
-from rulegen.learning.writing.scorecard import band_rules, total_rules
+from rulegen.learning.writing.scorecard import band_rules, positive_of, total_rules
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.by_rule import evidence_of, tidy
 from rulegen.model.columns import Indices, Numbers
@@ -100,7 +99,7 @@ def _fit_scorecard(task: Task, points: Decision, rows: Indices, examples: Exampl
     # Which rows are left is not known yet if the file's own rules read the points.
     is_read = points in task.book.needed_for([decision.name])
     left = _with_offsets(left if is_read else _undecided(task, rows, left))
-    evidence = as_evidence(left)
+    evidence = commonest_first(as_evidence(left))
     learned = learn_scorecard(evidence, settings, positive, scale)
     bands = band_rules(learned, evidence, task.book)
     task = replace(task, book=_counted(adding, rows, bands, number(learned.default)).book)

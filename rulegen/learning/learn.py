@@ -40,7 +40,7 @@ class Learning(NamedTuple):
 def learn(start: RuleBook, options: LearnOptions) -> Learning:
     """Learn rules from the table and add them to `start`, which may be empty."""
     task = prepare(read(options.data, options, start), start, options)
-    rows, aside = np.flatnonzero(~task.held_out), np.flatnonzero(task.held_out)
+    rows, aside = task.training_rows, np.flatnonzero(task.held_out)
     folds = cross_validate(task, rows, options.folds) if options.folds else None
     if folds:
         fitted = (_inherited(task, start, each.book) for each in folds.folds)

@@ -45,6 +45,10 @@ class Task:
         return (self.points, self.decision) if self.points else (self.decision,)
 
     @property
+    def training_rows(self) -> Indices:
+        return np.flatnonzero(~self.held_out)
+
+    @property
     def source(self) -> str:
         return self.sample.source
 

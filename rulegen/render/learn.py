@@ -9,7 +9,7 @@ from rulegen.learning.folds import CrossValidation
 from rulegen.learning.protected import proxies
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import label_of, written_else
-from rulegen.learning.writing.scorecard import points_of
+from rulegen.learning.writing.scorecard import bands_alone, points_of
 from rulegen.metrics.counting.counts import ratio
 from rulegen.metrics.decision import Metrics
 from rulegen.model.statements import Goal, reads
@@ -30,6 +30,7 @@ from rulegen.support.notes import Note
 from rulegen.support.options import mention
 
 _MOST_ATTRIBUTES = 15
+_LEADING = 0.1  # A scorecard's attributes of this importance are checked for leaks.
 _MANY_COPIES = 0.2  # as a share of the rows
 
 
@@ -200,8 +201,13 @@ def _proxy_notes(task: Task, metrics: Metrics) -> Iterator[Note]:
 
 
 def _scorecard_notes(task: Task, final: Fit) -> Iterator[Note]:
-    """Say if no band of the total gives some class."""
-    given = set(map(label_of, final.metrics.decision.rules))
+    """Say if a leading attribute may be a leak, or if no band of the total gives some class."""
+    book, decision = final.metrics.book, final.metrics.decision
+    for name, share in (final.importances or {}).items():
+        if share >= _LEADING and (points := points_of(book, decision.name)):
+            alone = bands_alone(book, points, decision, name)
+            yield from leak_notes(task.metrics(alone, task.training_rows))
+    given = set(map(label_of, decision.rules))
     for label in set(final.examples.classes) - given:
         remedies = [mention("balance", True)] * (not task.options.balance)
         yield Note(

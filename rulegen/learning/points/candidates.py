@@ -21,7 +21,7 @@ class SearchSpace:
     """Says which terms there may be. `directions` has 1, -1 or 0 for each attribute."""
 
     attributes: list[BinnedAttribute]
-    directions: Sequence[int]
+    directions: Indices
     support: Support
     most_factors: int
     has_ramps: bool

@@ -56,16 +56,16 @@ def size_table(found: Found) -> list[str]:
     ]
 
 
-def band_table(bands: Sequence[AmountRule], examples: Examples) -> list[str]:
-    """Show every band, with its rate of the examples' second class."""
+def band_table(bands: Sequence[AmountRule], examples: Examples, positive: int) -> list[str]:
+    """Show every band, with its rate of the `positive` class."""
     phrasing, rows = Phrasing(examples, leaves_no_gaps=True), []
     for band in bands:
         inside = passes(band.conditions[0], examples)
         counts = np.bincount(examples.labels[inside], examples.weights[inside], 2)
-        rate = percent(counts[1] / counts.sum() if counts.any() else None)
+        rate = percent(counts[positive] / counts.sum() if counts.any() else None)
         condition = print_expression(phrasing.all_of(band.conditions))
         rows.append((f"{band.amount:.0f}", amount(counts.sum()), rate, condition))
-    header = ["points", "cases", examples.classes[1], "band"]
+    header = ["points", "cases", examples.classes[positive], "band"]
     return [
         "Every band, with its own rate. Points allow for the other attributes, and rates do not.",
         *table(header, rows, align=">>><").splitlines(),

@@ -3,17 +3,16 @@
 1. Sample the rows, and sort each attribute's values into bins (`data/dataset.py`). A term is a
    threshold, a set of categories, or for an amount a ramp or a product of conditions (`terms.py`).
 2. Train the teacher (`teacher/`), and blend its predictions into the targets, which takes noise
-   out of them. If it finds nothing, skip to step 4, and charge more for a condition.
-3. Search for the terms with the least loss, at a price for each condition (`search.py`), each
-   threshold that is not round and each change of direction (`penalty.py`).
+   out of them. If it finds nothing, keep the real targets, and charge more for a condition.
+3. Search for the terms with the least loss (`search.py`), at a price for each condition and for
+   all that would make them harder to defend (`penalty.py`).
 4. If they fit the real targets better than the teacher did, search again on those alone.
 
 `scorecard.py` then turns the terms into bands, and `amounts.py` into rounded adjustments.
 """
 
-from collections.abc import Collection
 from dataclasses import replace
-from math import inf, log
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ from rulegen.learning.data.dataset import Dataset, core_size, dataset_of
 from rulegen.learning.data.examples import Examples, LearnerSettings
 from rulegen.learning.data.sampling import draw_sample, shuffled
 from rulegen.learning.points.candidates import SearchSpace
-from rulegen.learning.points.penalty import BAND_CONDITIONS, Penalty, Support
+from rulegen.learning.points.penalty import Banding, Penalty, Support
 from rulegen.learning.points.regression import Objective
 from rulegen.learning.points.search import AdditiveModel, AdditiveSearch
 from rulegen.learning.points.terms import BinnedAttribute
@@ -39,10 +38,9 @@ LEAST_ROWS = 10  # Unless `min_cases` is given, a rule has this many rows, or an
 LEAST_SHARE = 0.02  # and this share of the cases, with both classes counting alike.
 DISTILLED_PRICE = 0.5  # A condition has to gain this many nats on the blended targets,
 DIRECT_PRICE = 3.0  # or this many on the real ones.
-OPTIMISM = 2.5  # A condition is expected to gain this many nats by fitting noise.
-RIDGE = 1.0
+OPTIMISM = 4.0  # A condition is expected to gain this many nats by fitting noise.
 TRUST = 0.6  # For classes, the teacher has this share in the blend.
-POWER = 0.25
+TRUST_POWER = 0.25  # For an amount, it has the share of the variance that it leaves, to this power.
 
 
 class Found(NamedTuple):
@@ -56,21 +54,14 @@ class Found(NamedTuple):
 
 @one_blas_thread()
 def find_model(
-    examples: Examples,
-    settings: LearnerSettings,
-    direction: int = 1,
-    untested: Collection[int] = (),
+    examples: Examples, settings: LearnerSettings, banding: Banding | None = None
 ) -> Found:
-    """Fit the log odds of the examples' second class, or their amounts, which must be about 0 to 1.
-
-    `direction` is -1 if a higher total is a lower outcome. No term is on the `untested` attributes.
-    """
+    """Fit amounts from about 0 to 1 or, with `banding`, the log odds of the second class."""
     sample = draw_sample(examples, shuffled(examples), 3 * core_size(examples))
     dataset = dataset_of(sample)
-    search = _search_for(examples, sample, dataset, settings, direction, untested)
-    targets = sample.targets.astype(float)
+    search = _search_for(examples, sample, dataset, settings, banding)
     offsets = 0.0 if sample.offsets is None else sample.offsets
-    real = Objective(targets, sample.weights, sample.amounts is None, offsets, RIDGE)
+    real = Objective(sample.targets.astype(float), sample.weights, banding is not None, offsets)
     with progress("Learning the points") as advance:
         advance(None)
         path, has_signal = _best_path(search, real, dataset, core_size(examples), advance)
@@ -80,6 +71,7 @@ def find_model(
 def _best_path(
     search: AdditiveSearch, real: Objective, dataset: Dataset, core: int, advance: Advance
 ) -> tuple[list[AdditiveModel], bool]:
+    """Take steps 2 to 4, and also say whether the teacher found any signal."""
     taught = _taught(real, dataset, core)
     if taught is None:
         # The best of many candidates gains about the log of their number by chance.
@@ -91,7 +83,9 @@ def _best_path(
         checked = replace(real, targets=real.targets[:core], weights=real.weights[:core], offsets=0)
         teacher_loss = checked.loss(out_of_fold) / checked.weights.sum()
         # The noisier an amount is, the less its real values have to add.
-        trust = TRUST if real.is_logistic else min(2 * teacher_loss / _variance(real), 1) ** POWER
+        trust = (
+            TRUST if real.is_logistic else min(2 * teacher_loss / _variance(real), 1) ** TRUST_POWER
+        )
         blended = replace(real, targets=trust * predictions + (1 - trust) * real.targets)
         path = search.run(_in_nats(blended, 2 * teacher_loss), DISTILLED_PRICE, advance)
         optimism = OPTIMISM * path[-1].conditions * (1 if real.is_logistic else 2 * teacher_loss)
@@ -135,30 +129,41 @@ def _search_for(
     sample: Examples,
     dataset: Dataset,
     settings: LearnerSettings,
-    direction: int,
-    untested: Collection[int],
+    banding: Banding | None,
 ) -> AdditiveSearch:
+    """Set out which terms may be chosen, and how many."""
+    constraints, most_rules = settings.constraints, settings.max_rules
     least_rows = min(LEAST_ROWS, sample.weights.sum() / 8)
     attributes = [
         BinnedAttribute(index, attribute, dataset.bins, sample.weights, least_rows)
         for index, attribute in enumerate(sample.attributes)
     ]
-    directions = [direction * settings.constraints.direction(a.name) for a in sample.attributes]
-    if min_cases := settings.constraints.min_cases:
-        support = Support(examples, examples.weights[None] / min_cases)
+    names = [attribute.name for attribute in sample.attributes]
+    directions = np.array([constraints.direction(name) for name in names])
+    if constraints.min_cases:
+        support = Support(examples, examples.weights[None] / constraints.min_cases)
     else:
-        shares = sample.targets.clip(0, 1)
-        sides = np.array([1 - shares, shares]) * sample.weights
-        balanced = (sides / sides.sum(axis=1, keepdims=True).clip(min=1e-300)).mean(axis=0)
-        support = Support(sample, np.array([sample.weights / least_rows, balanced / LEAST_SHARE]))
+        support = _default_support(sample, least_rows)
+    if banding:
+        first, second = constraints.heights(sample.classes)
+        # The ranges and the sets of one list would overlap, so only its first form is tested.
+        untested = [index for index, name in enumerate(names) if name in names[:index]]
+        directions *= 1 if second > first else -1
+        space = SearchSpace(attributes, directions, support, 1, has_ramps=False, untested=untested)
+    else:
+        most_factors = settings.max_conditions or RULE_CONDITIONS
+        space = SearchSpace(attributes, directions, support, most_factors, has_ramps=True)
     excess = sample.weights * (sample.targets - np.average(sample.targets, weights=sample.weights))
-    most_rules, most_conditions = settings.max_rules, settings.max_conditions
-    if sample.amounts is None:
-        space = SearchSpace(attributes, directions, support, 1, False, untested)
-        penalty = Penalty(
-            attributes, space.histograms(excess), support, most_conditions or BAND_CONDITIONS
-        )
-        return AdditiveSearch(space, penalty, most_rules or BANDS, False, -inf)
-    space = SearchSpace(attributes, directions, support, most_conditions or RULE_CONDITIONS, True)
-    penalty = Penalty(attributes, space.histograms(excess), support, None)
-    return AdditiveSearch(space, penalty, most_rules or CONDITIONS, not most_rules, sample.floor)
+    penalty = Penalty(attributes, space.histograms(excess), support, banding)
+    room = most_rules or (BANDS if banding else CONDITIONS)
+    return AdditiveSearch(
+        space, penalty, room, counts_conditions=not most_rules, floor=sample.floor
+    )
+
+
+def _default_support(sample: Examples, least_rows: float) -> Support:
+    """Let a rule be smaller where the rarer class is, or where the amounts are large."""
+    shares = sample.targets.clip(0, 1)
+    sides = np.array([1 - shares, shares]) * sample.weights
+    balanced = (sides / sides.sum(axis=1, keepdims=True).clip(min=1e-300)).mean(axis=0)
+    return Support(sample, np.array([sample.weights / least_rows, balanced / LEAST_SHARE]))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,15 @@ from rulegen.learning.data.examples import Categorical, Examples
 from rulegen.learning.points.terms import BinnedAttribute, Factor, Term, bin_values
 from rulegen.model.columns import Mask, Numbers
 
-BAND_CONDITIONS = 3  # A band needs at most this many: one for each end, and one for blanks.
 TURN = 3.0  # Points that change direction n times along an attribute cost n² times this many.
 REVERSAL = 6.0  # Points that go against their attribute's own trend cost this many.
+
+
+class Banding(NamedTuple):
+    """Says that terms are to be written as bands, with their points multiplied by `sign`."""
+
+    most_conditions: int
+    sign: int
 
 
 def reading_cost(factors: Sequence[Factor]) -> float:
@@ -61,7 +68,6 @@ class Penalty:
     """Prices the shape that terms make together, in conditions. One that is ruled out costs `inf`.
 
     `trends` says for each attribute how far the targets in each bin add up to more than average.
-    With `band_conditions`, the terms are to be written as bands of at most so many conditions.
     """
 
     def __init__(
@@ -69,10 +75,10 @@ class Penalty:
         attributes: list[BinnedAttribute],
         trends: list[Numbers],
         support: Support,
-        band_conditions: int | None,
+        banding: Banding | None,
     ) -> None:
         self._attributes, self._trends, self._support = attributes, trends, support
-        self._band_conditions = band_conditions
+        self._banding = banding
         self._shape = cache(self._shape_cost)
         self._covers = cache(support.covers)
 
@@ -106,11 +112,12 @@ class Penalty:
         bands[[kinds[pattern] for pattern in patterns], counted] = True
         if len(bands) <= len(steps) or not self._support.fills(attribute, bands).all():
             return False
-        if self._band_conditions is None:
+        if self._banding is None:
             return True
-        written = bands[bands @ steps.any(axis=0)]  # the band with no points is not written
+        has_points = (steps == (self._banding.sign > 0)).any(axis=0)
+        written = bands[bands @ has_points]
         sizes = (band_size(attribute, band) for band in written)
-        return len(bands) == len(steps) + 1 and max(sizes) <= self._band_conditions
+        return len(bands) == len(steps) + 1 and max(sizes) <= self._banding.most_conditions
 
 
 def band_size(attribute: BinnedAttribute, band: Mask) -> int:

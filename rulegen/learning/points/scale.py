@@ -4,6 +4,7 @@ import re
 from math import log
 from typing import NamedTuple
 
+from rulegen.model.columns import Numbers
 from rulegen.model.statements import Decision
 
 _STATEMENT = re.compile(r"# ([0-9]+) points? doubles? the odds of .*, which are even at ([0-9]+)\.")
@@ -19,6 +20,9 @@ class Scale(NamedTuple):
     def unit(self) -> float:
         """Give the points that stand for one unit of log odds."""
         return self.double_odds / log(2)
+
+    def log_odds(self, totals: Numbers) -> Numbers:
+        return (totals - self.even_odds) / self.unit
 
     def comment(self, positive: str) -> str:
         points = "1 point doubles" if self.double_odds == 1 else f"{self.double_odds} points double"

@@ -21,11 +21,13 @@ from rulegen.learning.data.examples import (
 from rulegen.learning.data.screening import with_screened_attributes
 from rulegen.learning.points.explain import band_table, importances, size_table, why_no_points
 from rulegen.learning.points.learner import find_model
-from rulegen.learning.points.penalty import BAND_CONDITIONS, band_size
+from rulegen.learning.points.penalty import Banding, band_size
 from rulegen.learning.points.regression import Objective, fit_points
 from rulegen.learning.points.scale import Scale
 from rulegen.learning.points.terms import BinnedAttribute, bin_values
 from rulegen.model.columns import Mask, Numbers
+
+BAND_CONDITIONS = 3  # A band needs at most this many: one for each end, and one for blanks.
 
 
 class _Band(NamedTuple):
@@ -45,32 +47,26 @@ def learn_scorecard(
     if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
         learned = LearnedAmounts((), 0)
     else:
-        order = is_positive.argsort()
-        scored = replace(
-            examples,
-            labels=order.argsort()[examples.labels],
-            classes=tuple(examples.classes[label] for label in order),
-            offsets=(offsets - np.median(offsets)) / scale.unit,
-        )
-        learned = with_screened_attributes(lambda some: _learn(some, settings, scale), scored)
+        # The search is always for the second class, so `positive` cannot change the bands.
+        sign = 1 if is_positive[1] else -1
+        scored = replace(examples, offsets=sign * (offsets - np.median(offsets)) / scale.unit)
+        learned = with_screened_attributes(lambda some: _learn(some, settings, scale, sign), scored)
     totals = offsets + sum(r.amount * passes(r.conditions[0], examples) for r in learned.rules)
     base = _base(totals / scale.unit, is_positive[examples.labels], examples.weights)
     return learned._replace(default=float(round(scale.even_odds + base * scale.unit)))
 
 
-def _learn(examples: Examples, settings: LearnerSettings, scale: Scale) -> LearnedAmounts:
-    """Learn the bands, for examples whose second class is the positive one."""
-    lower, higher = settings.constraints.heights(examples.classes)
-    # The ranges and the sets of one list would overlap, so only the first form of each is tested.
-    names = [attribute.name for attribute in examples.attributes]
-    untested = [index for index, name in enumerate(names) if name in names[:index]]
-    found = find_model(examples, settings, 1 if higher > lower else -1, untested)
+def _learn(
+    examples: Examples, settings: LearnerSettings, scale: Scale, sign: int
+) -> LearnedAmounts:
+    """Learn the bands. `sign` is 1 if the second class is the positive one, and -1 if the first."""
+    most = settings.max_conditions or BAND_CONDITIONS
+    found = find_model(examples, settings, Banding(most, sign))
     model, by_bin = found.path[-1], dict[BinnedAttribute, Numbers]()
-    for term, points in zip(model.terms, model.points * scale.unit, strict=True):
+    for term, points in zip(model.terms, sign * model.points * scale.unit, strict=True):
         attribute = found.attributes[term.factors[0].attribute]
         by_bin[attribute] = by_bin.get(attribute, 0.0) + points * bin_values(term)
     shares = importances(found)
-    most = settings.max_conditions or BAND_CONDITIONS
     bands = [
         rule
         for attribute in sorted(by_bin, key=lambda each: -shares[str(each.attribute.name)])
@@ -78,7 +74,11 @@ def _learn(examples: Examples, settings: LearnerSettings, scale: Scale) -> Learn
     ]
     if not (rules := tuple(rule for rule in bands if rule.amount)):
         return LearnedAmounts((), 0, notes=(why_no_points(found, settings),))
-    lines = (*size_table(found), "", *band_table(bands, examples)) if settings.explain else ()
+    lines = (
+        (*size_table(found), "", *band_table(bands, examples, int(sign > 0)))
+        if settings.explain
+        else ()
+    )
     return LearnedAmounts(rules, 0, lines, importances=shares)
 
 

@@ -15,7 +15,7 @@ from rulegen.support.progress import Advance
 
 _ROOMS = (0.2, 0.4, 0.7, 1, 1, 1)  # Each round may fill this share of the room.
 # A condition has to add this share to what the model has gained so far: for an amount, or a band.
-_LEAST_GAIN, _LEAST_BAND_GAIN = 0.0005, 0.002
+_LEAST_GAIN, _LEAST_BAND_GAIN = 0.0002, 0.001
 
 
 class AdditiveModel(NamedTuple):

@@ -16,7 +16,7 @@ from rulegen.learning.data.thresholds import roundest_between
 from rulegen.model.columns import Mask, Numbers
 from rulegen.model.types import NUMBER
 
-ODD_EDGE = 2.0  # A threshold that is not round costs up to this many conditions more,
+ODD_EDGE = 4.0  # A threshold that is not round costs up to this many conditions more,
 LISTED_VALUE = 0.7  # and each value in a list, after the first, this many.
 _MOST_SETS = 32  # A category offers this many sets of its values, and half as many single values.
 _KNOTS = 6  # A ramp starts and ends at the edges of this many quantiles.

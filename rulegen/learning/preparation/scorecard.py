@@ -5,7 +5,7 @@ from dataclasses import replace
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.points.scale import Scale, scale_of, stated_scale
 from rulegen.learning.preparation.target import amount_decision, existing_decision
-from rulegen.learning.writing.scorecard import points_name
+from rulegen.learning.writing.scorecard import points_name, positive_of
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision
 from rulegen.model.types import NUMBER
@@ -46,8 +46,3 @@ def points_decision(
     statement = scale_of(points)._replace(**given).comment(one_line(positive_of(decision)))
     above = (*(text for text in points.comments.above if not stated_scale(text)), statement)
     return replace(points, comments=points.comments._replace(above=above))
-
-
-def positive_of(decision: Decision) -> str:
-    """Name the class that a decision's score is for, as the examples spell it."""
-    return decision.type.values[0] if decision.type.values else "true"

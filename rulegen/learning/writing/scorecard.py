@@ -1,13 +1,15 @@
 """Writes a scorecard as two decisions: a sum of points, and the bands of that sum."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from rulegen.learning.data.examples import Examples, LearnedAmounts
 from rulegen.learning.writing.phrasing import Phrasing
 from rulegen.learning.writing.rules import label_of, outcome, written_else
 from rulegen.model.book import RuleBook
-from rulegen.model.expressions import Compare, Name, number
+from rulegen.model.edit import insert
+from rulegen.model.expressions import Compare, Name, names_in, number
 from rulegen.model.statements import Comments, Decision, Input, Rule, reads
 
 
@@ -22,6 +24,22 @@ def points_of(book: RuleBook, target: str) -> Decision | None:
     if not (isinstance(decision, Decision) and isinstance(points, Decision)):
         return None
     return points if points.collects and points.attribute in reads(decision) else None
+
+
+def positive_of(decision: Decision) -> str:
+    """Name the class that a decision's score is for, as the examples spell it."""
+    return decision.type.values[0] if decision.type.values else "true"
+
+
+def bands_alone(book: RuleBook, points: Decision, decision: Decision, attribute: str) -> RuleBook:
+    """Give the book with the decision made by one attribute's bands, to judge it by itself."""
+    last = decision.rules[-1]
+    bands = (
+        replace(last, condition=rule.condition, label=rule.label)
+        for rule in points.rules
+        if rule.condition and list(map(str, names_in(rule.condition))) == [attribute]
+    )
+    return insert(book, replace(decision, rules=(*bands, last)))
 
 
 def band_rules(learned: LearnedAmounts, examples: Examples, book: RuleBook) -> list[Rule]:
