@@ -11,6 +11,7 @@ for name in (
     "sql",
     "textbook",
     "large_learning",
+    "large_points",
     "refit",
     "derived",
     "analysis",

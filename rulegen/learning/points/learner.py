@@ -6,7 +6,7 @@
    out of them. If it finds nothing, keep the real targets, and charge more for a condition.
 3. Search for the terms with the least loss (`search.py`), at a price for each condition and for
    all that would make them harder to defend (`penalty.py`).
-4. If they fit the real targets better than the teacher did, search again on those alone.
+4. If some fit the real targets better than the teacher did, search again on those alone.
 
 `scorecard.py` then turns the terms into bands, and `amounts.py` into rounded adjustments.
 """
@@ -88,8 +88,9 @@ def _best_path(
         )
         blended = replace(real, targets=trust * predictions + (1 - trust) * real.targets)
         path = search.run(_in_nats(blended, 2 * teacher_loss), DISTILLED_PRICE, advance)
-        optimism = OPTIMISM * path[-1].conditions * (1 if real.is_logistic else 2 * teacher_loss)
-        is_better = real.loss(path[-1].totals) + optimism < teacher_loss * real.weights.sum()
+        optimism = OPTIMISM * (1 if real.is_logistic else 2 * teacher_loss)
+        expected = min(real.loss(model.totals) + optimism * model.conditions for model in path)
+        is_better = expected < teacher_loss * real.weights.sum()
         price = DIRECT_PRICE
     if is_better:
         noise = 2 * real.loss(path[-1].totals) / real.weights.sum()

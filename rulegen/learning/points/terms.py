@@ -19,6 +19,7 @@ from rulegen.model.types import NUMBER
 ODD_EDGE = 4.0  # A threshold that is not round costs up to this many conditions more,
 LISTED_VALUE = 0.7  # and each value in a list, after the first, this many.
 _MOST_SETS = 32  # A category offers this many sets of its values, and half as many single values.
+_NARROWEST = 1e-100  # Along a narrower ramp, or one as much wider, a rate could overflow.
 _KNOTS = 6  # A ramp starts and ends at the edges of this many quantiles.
 
 
@@ -112,7 +113,7 @@ class BinnedAttribute:
         return [
             self._ramp(Ramp(low, high, min(max(typical, low), high)), means)
             for (first, low), (last, high) in combinations(knots.items(), 2)
-            if last > first + 1 and 0 < high - low < np.inf
+            if last > first + 1 and _NARROWEST < high - low < 1 / _NARROWEST
         ]
 
     def sets(self, effects: Numbers, strengths: Numbers) -> list[Factor]:

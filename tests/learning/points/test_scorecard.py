@@ -138,7 +138,7 @@ def test_costs_move_the_cut_off_and_not_the_points():
 
 def test_weights_change_the_odds():
     frame = applicants().assign(w=lambda t: np.where(t.y == "bad", 2.5, 1.25))
-    shift = totals(learn(frame, weight="w"), frame) - totals(card(), frame)
+    shift = totals(learn(frame, weight="w", positive="bad"), frame) - totals(card(), frame)
     assert shift.mean() == pytest.approx(20, abs=5)
 
 
@@ -201,7 +201,7 @@ def test_reasons_are_the_bands_with_most_points_in_sql_too():
     case = pd.DataFrame([{"income": 20, "loans": 0, "home": "own", "score": 0, "noise": 0}])
     label = next(r.label for r in bands(card()) if "income" in str(r.condition))
     assert label in card().score(case, reasons=1).iloc[0].tolist()
-    assert card().verify(applicants(100), reasons=2).agrees
+    assert card().verify(applicants(100), reasons=2).ok
 
 
 @pytest.mark.parametrize(
