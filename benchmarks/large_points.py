@@ -10,8 +10,7 @@ import resource
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from multiprocessing import TimeoutError, get_context
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +20,7 @@ from sklearn.metrics import r2_score, roc_auc_score
 from benchmarks.timing import duration, print_table
 
 ROWS = 1_000_000
+PATIENCE = 110  # A process is stopped after this many seconds, ten of which are for its table.
 TEST_ROWS = 20_000
 TARGETS = {"scorecard": "3 times as fast, under 1.5 GB", "amount": "10 times as fast"}
 Predictor = Callable[[], np.ndarray]
@@ -31,6 +31,10 @@ class Run(NamedTuple):
     cpu_seconds: float
     peak_mb: float
     score: float
+
+    def cells(self) -> list[str]:
+        times = duration(self.seconds), duration(self.cpu_seconds)
+        return [*times, f"{self.peak_mb:,.0f} MB", f"{self.score:.3f}"]
 
 
 def table(kind: str, rows: int, seed: int) -> pd.DataFrame:
@@ -85,27 +89,28 @@ def timed(kind: str, learner: Callable[..., Callable[[], Predictor]]) -> Run:
     return Run(*times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, score)
 
 
+def in_own_process(kind: str, learner: Callable[..., Callable[[], Predictor]]) -> Run | None:
+    with get_context("spawn").Pool(1) as process:
+        try:
+            return process.apply_async(timed, (kind, learner)).get(PATIENCE)
+        except TimeoutError:
+            return None
+
+
 def rows_for(kind: str) -> list[list[str]]:
-    runs = {}
-    peer = "optbinning" if kind == "scorecard" else "Cubist"
-    for name, learner in (("rulegen", by_rulegen), (peer, by_peer)):
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            runs[name] = process.submit(timed, kind, learner).result()
+    ours, theirs = (in_own_process(kind, learner) for learner in (by_rulegen, by_peer))
+    assert ours is not None
+    least = PATIENCE - 10
+    ratio = f"{theirs.seconds / ours.seconds:.1f}" if theirs else f"over {least / ours.seconds:.0f}"
+    peer = theirs.cells() if theirs else [f"over {least} s", "", "", ""]
     return [
-        [
-            f"{kind}: {name}",
-            *map(duration, run[:2]),
-            f"{runs[peer].seconds / run.seconds:.1f}",
-            f"{run.peak_mb:,.0f} MB",
-            f"{run.score:.4f}",
-            TARGETS[kind] * (name != peer),
-        ]
-        for name, run in runs.items()
+        [f"{kind}: rulegen", *ours.cells(), ratio, TARGETS[kind]],
+        [f"{kind}: {'optbinning' if kind == 'scorecard' else 'Cubist'}", *peer, "", ""],
     ]
 
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - TARGETS.keys():
         sys.exit(f"no part is called {unknown.pop()}; choose from {', '.join(TARGETS)}")
-    header = ["Learner", "Time", "CPU time", "Times as fast", "Peak", "AUC or R²", "Target"]
+    header = ["Learner", "Time", "CPU time", "Peak", "AUC or R²", "Times as fast", "Target"]
     print_table(header, (row for kind in sys.argv[1:] or TARGETS for row in rows_for(kind)))

@@ -163,8 +163,8 @@ class BinnedAttribute:
         return [self.factor(side) for side in sides if side.any()]
 
     def _list_surcharge(self, bins: Mask) -> float:
-        inside = np.count_nonzero(self.weights[bins])
-        return LISTED_VALUE * max(min(inside, np.count_nonzero(self.weights) - inside) - 1, 0)
+        inside, used = (int(np.count_nonzero(each)) for each in (self.weights[bins], self.weights))
+        return LISTED_VALUE * max(min(inside, used - inside) - 1, 0)
 
     def _quantile(self, share: float) -> int:
         running = np.cumsum(self.weights[1:])
