@@ -18,7 +18,7 @@ from rulegen.support.errors import Problem, RulegenError
 _NO_COMMENTS = Comments()
 
 
-class Snippet(NamedTuple):
+class PlacedText(NamedTuple):
     """Holds some text of the rule language, and names the place that it was translated from."""
 
     text: str
@@ -32,10 +32,10 @@ class DraftRow(NamedTuple):
     always true, unless it `is_else`.
     """
 
-    tests: Sequence[Snippet]
-    outcomes: Sequence[Snippet]
-    label: Snippet | None = None
-    evidence: Snippet | None = None  # without its square brackets
+    tests: Sequence[PlacedText]
+    outcomes: Sequence[PlacedText]
+    label: PlacedText | None = None
+    evidence: PlacedText | None = None  # without its square brackets
     comments: Comments = _NO_COMMENTS
     is_else: bool = False
 
@@ -45,16 +45,16 @@ class Draft:
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self._pieces: list[str | Snippet] = []
+        self._pieces: list[str | PlacedText] = []
 
-    def add(self, *parts: str | Snippet, comments: Comments = _NO_COMMENTS) -> None:
+    def add(self, *parts: str | PlacedText, comments: Comments = _NO_COMMENTS) -> None:
         """Add a statement, given as parts that are joined with nothing between them."""
         self._pieces += (f"{line}\n" for line in comments.above)
         self._pieces += (*parts, f" {comments.beside}\n" if comments.beside else "\n")
 
     def add_table(
         self,
-        outputs: Sequence[Snippet],
+        outputs: Sequence[PlacedText],
         rows: Iterable[DraftRow],
         policy: Policy = "first",
         comments: Comments = _NO_COMMENTS,
@@ -65,7 +65,7 @@ class Draft:
         rows = sorted(rows, key=lambda row: row.is_else)
         has_always = policy in ("sum", "min", "max") and not any(row.is_else for row in rows)
         for row in rows:
-            parts: list[str | Snippet] = [row.label, ": "] if row.label else []
+            parts: list[str | PlacedText] = [row.label, ": "] if row.label else []
             if row.is_else:
                 parts = [row.outcomes[0]._replace(text="else ")]
             elif row.tests:
@@ -86,19 +86,19 @@ class Draft:
         return replace(book, doubts=self._traced(book.doubts, texts)) if book.doubts else book
 
     def _traced(self, problems: Iterable[Problem], texts: list[str]) -> tuple[Problem, ...]:
-        """Give each problem the place of the last snippet that starts at or before it."""
+        """Give each problem the place of the last placed text that starts at or before it."""
         lines = [0, *accumulate(len(line) + 1 for line in "".join(texts).split("\n"))]
         starts = zip(accumulate(map(len, texts), initial=0), self._pieces, strict=False)
-        snippets = [(start, piece) for start, piece in starts if isinstance(piece, Snippet)]
+        placed = [(start, piece) for start, piece in starts if isinstance(piece, PlacedText)]
 
         def traced(problem: Problem) -> Problem:
-            if not problem.excerpt or not snippets:
+            if not problem.excerpt or not placed:
                 return problem
             line = lines[problem.excerpt.line - 1]
-            at = bisect_right(snippets, line + problem.excerpt.start, key=lambda pair: pair[0]) - 1
-            if at + 1 < len(snippets) and (at < 0 or _end(*snippets[at]) < line):
+            at = bisect_right(placed, line + problem.excerpt.start, key=lambda pair: pair[0]) - 1
+            if at + 1 < len(placed) and (at < 0 or _end(*placed[at]) < line):
                 at += 1  # it is in the keyword that opens the statement
-            return problem._replace(place=snippets[at][1].place, excerpt=None)
+            return problem._replace(place=placed[at][1].place, excerpt=None)
 
         return tuple(dict.fromkeys(map(traced, problems)))
 
@@ -109,12 +109,12 @@ def as_comments(text: str) -> tuple[str, ...]:
     return tuple(f"# {line}" if line and line[0] != "#" else line for line in lines)
 
 
-def _end(start: int, snippet: Snippet) -> int:
-    return start + len(snippet.text)
+def _end(start: int, piece: PlacedText) -> int:
+    return start + len(piece.text)
 
 
-def _joined(snippets: Sequence[Snippet], separator: str) -> list[str | Snippet]:
-    parts: list[str | Snippet] = []
-    for snippet in snippets:
-        parts += (separator, snippet)
+def _joined(pieces: Sequence[PlacedText], separator: str) -> list[str | PlacedText]:
+    parts: list[str | PlacedText] = []
+    for piece in pieces:
+        parts += (separator, piece)
     return parts[1:]

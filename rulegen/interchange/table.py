@@ -45,10 +45,6 @@ class DecisionTable(NamedTuple):
     rows: tuple[TableRow, ...]
     decision: Decision
 
-    @property
-    def has_remainder(self) -> bool:
-        return any(row.remainder for row in self.rows)
-
 
 def tabulate(decision: Decision, fits: Callable[[Expression], bool]) -> DecisionTable:
     """Sort each rule's conditions into columns, in the order in which they are first tested.

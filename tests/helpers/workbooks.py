@@ -30,6 +30,7 @@ AWKWARD = [
     *("a, b", "a", "b", "not a", "a or b", "fire and theft", "> 5", "in (a)", "(none)", "is b"),
     *("“curly”", "'single'", '12" pizza', "`tick`", "round(x)", "starts with a", "a to b", "#N/A"),
     *("_x0041_", "<r>x</r>", "tab\there", "2024-01-31", "between a and b", "not missing", "a(b"),
+    *("it < 5", "[1..2)", "Total"),
     *("http://example.org", "a\r\nb", "😀", "50%", "1e3", "includes a", "→ x", "a\u00a0b"),
 ]
 COMMENTS = ["# plain", "#tight", "## two", "#", "# =SUM(A1)", '# "q", `b`', "#   wide", "# 007"]

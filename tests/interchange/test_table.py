@@ -4,7 +4,7 @@ import pytest
 
 import rulegen
 from rulegen import RulegenError
-from rulegen.interchange.draft import Draft, DraftRow, Snippet
+from rulegen.interchange.draft import Draft, DraftRow, PlacedText
 from rulegen.interchange.table import tabulate
 from rulegen.language.printer import print_expression
 from rulegen.model.expressions import IsMissing
@@ -30,12 +30,14 @@ def test_each_test_of_one_attribute_goes_in_its_column_if_it_fits():
 
 def test_a_draft_names_the_place_of_each_problem():
     draft = Draft("f")
-    draft.add("input ", Snippet("`two\nlines`: number", "A"))
+    draft.add("input ", PlacedText("`two\nlines`: number", "A"))
     rows = [
-        DraftRow([Snippet("`two\nlines` > 1", "B"), Snippet("c > 1", "C")], [Snippet("1", "D")]),
-        DraftRow([], [Snippet('"x"', "E")], is_else=True),
+        DraftRow(
+            [PlacedText("`two\nlines` > 1", "B"), PlacedText("c > 1", "C")], [PlacedText("1", "D")]
+        ),
+        DraftRow([], [PlacedText('"x"', "E")], is_else=True),
     ]
-    draft.add_table([Snippet("d: number", "F")], rows)
+    draft.add_table([PlacedText("d: number", "F")], rows)
     with pytest.raises(RulegenError) as error:
         draft.book()
     assert [problem.place for problem in error.value.problems] == ["C", "E"]

@@ -86,11 +86,11 @@ _SHARED_COLUMNS = (
 def draw(plans: Sequence[SheetPlan], file: BinaryIO, source: str) -> None:
     with new_workbook(file) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # the same rules, the same bytes
-        painter = _Painter(workbook, source)
+        writer = _SheetWriter(workbook, source)
         for plan, name in zip(plans, _sheet_names(plans), strict=True):
-            painter.table(plan, name)
-        painter.guide()
-        painter.long_lists()
+            writer.table(plan, name)
+        writer.guide()
+        writer.long_lists()
 
 
 def _sheet_names(plans: Sequence[SheetPlan]) -> Iterator[str]:
@@ -128,7 +128,7 @@ def _fit_row(sheet: Any, number: int, cells: list[tuple[str, int]], padding: int
         sheet.set_row(number, min(lines * _LINE + padding, _TALLEST_ROW))
 
 
-class _Painter:
+class _SheetWriter:
     def __init__(self, workbook: Any, source: str) -> None:
         self._workbook, self._source = workbook, source
         self._formats: dict[object, Any] = {}

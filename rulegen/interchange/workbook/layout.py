@@ -7,6 +7,7 @@ from rulegen.interchange.draft import as_comments
 from rulegen.language.spelling import in_backticks, read_name
 from rulegen.model.statements import Comments, Policy
 from rulegen.model.text import name_key
+from rulegen.targets.python.runtime.summaries import TOTAL
 
 ARROW = "→"
 ELSE = "else"
@@ -45,9 +46,10 @@ OUTCOME_TYPES = (
 INPUT_TYPES = ("number", "whole number", *OUTCOME_TYPES[1:])
 
 # What people may write in place of each fixed header, in lower case.
-OTHER_HEADERS = {
+_OTHER_HEADERS = {
     **dict.fromkeys(("comments", "note", "notes", "remark", "remarks"), COMMENT),
-    **dict.fromkeys(("#", "label", "rule #", "rule id", "rule no", "rule no.", "rule name"), RULE),
+    **dict.fromkeys(("#", "no.", "nr.", "label", "rule #", "rule id", "rule name"), RULE),
+    **dict.fromkeys(("rule no", "rule no.", "rule number"), RULE),
     "other condition": OTHER_CONDITIONS,
 }
 FIXED_HEADERS = {
@@ -68,6 +70,15 @@ _OUTCOME_HEADER = re.compile(
     rf"(?is)(?:{ARROW}|->)\s*(.+?)(?:\s*\(({'|'.join(get_args(Policy))})\))?"
 )
 _IN_BACKTICKS = re.compile("`(?:[^`]|``)+`")
+# A row of totals has a caption such as `Total`, `North total` or `Average`.
+ONLY_TOTAL = re.compile(f"(?i)(?:{TOTAL}):?")
+TOTAL_CAPTION = re.compile(f"(?i)^(?!`)(?:.* )?(?:{TOTAL}|average)(?:$|[ :])")
+
+
+def role_of(header: str, is_attribute: bool = False) -> str | None:
+    """Give the fixed header that a header stands for. An attribute may be called `Notes`."""
+    key = name_key(" ".join(header.split()))
+    return FIXED_HEADERS.get(key) or (None if is_attribute else _OTHER_HEADERS.get(key))
 
 
 def spell_name_cell(name: str) -> str:
@@ -79,7 +90,8 @@ def spell_name_cell(name: str) -> str:
 
 
 def spell_label(label: str) -> str:
-    return in_backticks(label) if name_key(label) in ELSE_LABELS else spell_name_cell(label)
+    is_taken = name_key(label) in ELSE_LABELS or TOTAL_CAPTION.search(label)
+    return in_backticks(label) if is_taken else spell_name_cell(label)
 
 
 def read_name_cell(text: str) -> str:

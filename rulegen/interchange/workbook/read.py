@@ -73,13 +73,13 @@ def read_book(path: Path) -> RuleBook:
     with Problems() as problems:
         for decision in (each for each in decisions if each.sheet.is_plain):
             check_row_order(decision, book, problems)
-    _tell_of(book, new)
+    _give_notes(book, new)
     closing = about.closing + tuple(line for table in tables for line in table.footnotes)
     footer = ("", *closing) if closing else ()
     return replace(book, header=about.opening or book.header, footer=footer)
 
 
-def _tell_of(book: RuleBook, new: Undeclared) -> None:
+def _give_notes(book: RuleBook, new: Undeclared) -> None:
     """Tell the user which types were inferred, and which evidence is stale."""
     kinds = {name.name: "list" if name.type.values else name.type.kind for name in book.attributes}
     found = [

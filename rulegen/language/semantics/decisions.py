@@ -75,9 +75,9 @@ def check_order(source: Source, body: Sequence[Node], can_be_invalid: bool) -> N
     ids = {"else", *(str(at) for at, n in enumerate(body, 1) if opener(n) in ("IF", "ALWAYS"))}
     ids |= {INVALID} if can_be_invalid else set()
     for label in (parts_of(node)[0] for node in body if opener(node) == "LABEL"):
-        key = name_key(read_name(str(label)))
+        key = name_key(name := read_name(str(label)))
         if key in ids or not key:
-            source.error(label, f"the id `{label}` is taken", "choose another label")
+            source.error(label, f"the id `{name}` is taken", "choose another label")
         ids.add(key)
 
 

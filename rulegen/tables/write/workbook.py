@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 MOST_ROWS = 1_048_575
 MOST_COLUMNS = 16_384
 LONGEST_CELL = 32_767
+MOST_DIGITS = 15  # that a spreadsheet keeps of a number
 
 
 @contextmanager

@@ -15,13 +15,13 @@ from rulegen.tables.write.notation import Notation
 from rulegen.tables.write.workbook import (
     LONGEST_CELL,
     MOST_COLUMNS,
+    MOST_DIGITS,
     MOST_ROWS,
     new_workbook,
     write_cell,
 )
 
-_DIGITS = 15  # that a spreadsheet keeps of a number
-_DAYS = date(1900, 3, 1), date(9999, 12, 31)  # that it has
+_DAYS = date(1900, 3, 1), date(9999, 12, 31)  # that a spreadsheet has
 
 
 def write_workbook(frames: Iterable[pl.DataFrame], file: BinaryIO, notation: Notation) -> None:
@@ -99,7 +99,7 @@ def _number_format(text: pl.Series) -> str | None:
     """Return a number format that shows every cell just as it is written, if there is one."""
     if text.is_empty() or not text.str.contains(r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?$").all():
         return None
-    if (text.str.count_matches("[0-9]") > _DIGITS).any():
+    if (text.str.count_matches("[0-9]") > MOST_DIGITS).any():
         return None
     decimals = text.str.extract(r"\.([0-9]+)$").str.len_chars().fill_null(0).unique()
     if len(decimals) == 1:

@@ -80,6 +80,8 @@ def problems(read):
         ("B2", "65 or more", "age >= 65"),
         ("B2", "> 3 AND ≤ 5", "age > 3 and age <= 5"),
         ("B2", "< 3 or missing", "(age < 3 or age is missing)"),
+        ("B2", "age ≥ 18 and age < 65", "age >= 18 and age < 65"),
+        ("B2", "[1,000.50..2,000)", "age >= 1000.50 and age < 2000"),
         ("B2", "1, 2", "age in (1, 2)"),
         ("B2", "<> 4", "age != 4"),
         ("B2", "> income ÷ 1000", "age > income / 1000"),
@@ -145,8 +147,10 @@ def test_a_cell_as_people_type_it(sheet, read, cell, typed, condition):
         ("H2", "country", "text"),
         ("I2", "most", "evidence is written"),
         ("I2", "11 of 10", "more cases are right"),
-        ("A3", "young", "is taken"),
+        ("A3", "young", "the id `young` is taken"),
         ("A2", "else", "has conditions"),
+        ("B2", "income > 5", "not a number"),
+        ("J2", "=A1", "never calculated"),
         ("L2", "stray", "no header"),
         ("B1", "agee", "did you mean `age`?"),
         ("K1", "Owner", "unknown column"),
@@ -253,6 +257,26 @@ def test_a_calculation_a_value_a_test_and_a_decision_added(book, sheet, read):
     assert rules.decide("age = 20, housing = rent, income = 12")["total"].outcome == 21
     assert len(rules.book.tests) == 2
     assert rules.test().ok
+
+
+def test_an_unused_input_is_deleted_from_one_sheet(book, read):
+    book["Inputs"].delete_rows(7)
+    assert "income" not in read().text
+
+
+def test_a_total_under_a_sum_is_not_added_to_it(tmp_path):
+    text = (
+        "input x: number\ndecide sum y: number\n  always 1\n  if x > 1 then 2\n  total: always 3\n"
+    )
+    rules = rulegen.convert(rulegen.parse(text), tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    book["y"].append(["Total", None, 6])
+    book.save(tmp_path / "a.xlsx")
+    assert rulegen.convert(tmp_path / "a.xlsx").text == rules.text
+    book["y"]["C5"] = 0  # which is a spreadsheet's sum of cells of text
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(RulegenError, match="a total or a rule"):
+        rulegen.convert(tmp_path / "a.xlsx")
 
 
 def test_a_deleted_decision_or_arrow_is_refused(sheet, read):

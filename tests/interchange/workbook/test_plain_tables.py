@@ -59,6 +59,8 @@ def test_a_price_list(read, caplog):
         (["≤ 1,5", "> 1.204,50 €"], "number", ["x <= 1.5", "x > 1204.50"]),
         (["1 year", "2-4 years", "5+ years"], "number", ["x = 1", "x between 2 and 4", "x >= 5"]),
         ([1, "2", "3, 4"], "number", ["x = 1", "x = 2", "x in (3, 4)"]),
+        (["[0..5)", "(5, 9]"], "number", ["x >= 0 and x < 5", "x > 5 and x <= 9"]),
+        (["X < 5", "5 ≤ x < 9", "x>=9"], "number", ["x < 5", "x >= 5 and x < 9", "x >= 9"]),
         (["007", 123], "text", ['x = "007"', 'x = "123"']),
         (["4G", "5G"], "text", ['x = "4G"', 'x = "5G"']),
         (["A-12", "B-13", "10-20"], "text", ['x = "A-12"', 'x = "B-13"', 'x = "10-20"']),
@@ -152,17 +154,51 @@ def test_a_shared_end_and_a_word_like_other_get_a_note(read, caplog):
     assert "cell B2: `Other` fits only that value" in caplog.text
 
 
-def test_a_number_that_may_have_lost_its_plus_gets_a_note(read, caplog):
-    read(["age", "y"], [0, 1], ["1-64", 2], ["65+", 3])
-    assert "fits only" not in caplog.text
-    read(["age", "y"], [0, 1], ["1-64", 2], [65, 3])
-    assert "cell A4: `65` fits only that value" in caplog.text
+@pytest.mark.parametrize(
+    "cells", [[0, "1-64", "65+"], ["1-2", 3, "over 3"], ["1-64", "is 65"], ["1-5", 99], [1, 2, 3]]
+)
+def test_a_number_that_cannot_have_lost_a_plus(read, cells):
+    assert len(rules_in(read(["x", "y"], *([cell, 1] for cell in cells)).text)) == len(cells)
+
+
+def test_totals_are_left_out_aloud(read, caplog):
+    north, south = [["N", 1, 2], ["N", 2, "£3.50"]], [["S", 1, 4], ["S", 2, 5]]
+    clean = read(["zone", "kg", "fee"], *north, *south).text
+    ends = ["South total", None, 9], ["Grand Total:", 6, 14.5], ["Average", None, 3.625]
+    assert read(["zone", "kg", "fee"], *north, ["Subtotal", 3, 5.5], *south, *ends).text == clean
+    assert "cell A8: left out the row `Grand Total:`" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Minor", 1], ["Partial", 5], ['"Total"', 6]],
+        [["Minor", 1], ["Partial", 5], ["Total loss", 20]],
+        [["Shell", 1], ["Total", 5], ["Esso", 6]],
+        [["Shell", "NL"], ["Esso", "US"], ["Total", "FR"]],
+        [["a", 1], ["b", 2], [None, 3]],
+    ],
+)
+def test_a_rule_that_only_looks_like_a_total_is_kept(read, rows):
+    assert len(rules_in(read(["x", "y"], *rows).text)) == len(rows)
+
+
+def test_a_column_of_row_numbers_gives_labels(read):
+    assert rules_in(read(["No.", "x", "y"], [1, "a", 5]).text) == ['`1`: if x = "a" then 5']
 
 
 @pytest.mark.parametrize(
     ("rows", "cell", "message"),
     [
         ([["x", "y"]], "A1", "no rule follows"),
+        ([["x", "y"], [0, 1], ["1-64", 2], [65, 3]], "A4", "the `+` of `65+`"),
+        ([["x", "y"], [21, 1], ["under 21", 2]], "A2", "the `+` of `21+`"),
+        ([["x", "y"], ["over 5 up to 10", 1], [10, 2]], "A3", "the `+` of `10+`"),
+        ([["x", "y"], ["$50 - $1,999.99", 1], [2000, 2]], "A3", "the `+` of `2000+`"),
+        ([["x", "y"], ["a", 1], ["b", 2], ["Total", 7]], "A4", "a total or a rule"),
+        ([["x", "y"], ["a", 2], ["b", 3], ["c", 4], [None, 9]], "B5", "the sum of the outcomes"),
+        ([["x", "y"], ["[0, 5)", 1], ["[5, 9]", 2]], "A3", "a range or two values"),
+        ([["age", "y"], ["1 < x < 5", 1]], "A2", "compares"),
         ([["x", "y"], ["10+", 1], ["50+", 2]], "A3", "its cases go to row 2"),
         ([["x", "y"], ["any", 1], ["a", 2]], "A3", "its cases go to row 2"),
         ([["x", "y"], *([f"k{n}", 1] for n in range(600)), ["K7", 2]], "A602", "go to row 9"),

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rulegen.interchange.dmn.read.lists import with_lists
 from rulegen.interchange.dmn.read.statements import Statements
-from rulegen.interchange.draft import Draft, Snippet, as_comments
+from rulegen.interchange.draft import Draft, PlacedText, as_comments
 from rulegen.language.measured import print_measured
 from rulegen.language.printer import print_rule, print_statement
 from rulegen.language.syntax.comments import with_comments
@@ -46,7 +46,7 @@ def _drafted(book: RuleBook, statements: Statements, source: str, broken: Collec
     def add(written: Written, text: str, place: str) -> None:
         comments = written.comments
         text = with_comments(text, comments._replace(beside=None), "")
-        draft.add(Snippet(text, place), comments=comments)
+        draft.add(PlacedText(text, place), comments=comments)
 
     draft.add("\n".join([*book.header, ""]))
     if book.version:

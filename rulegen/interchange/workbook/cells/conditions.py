@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from rulegen.interchange.workbook.cells.text import (
+    QUOTED,
     AmbiguousCell,
     CellError,
     is_quoted,
@@ -17,10 +18,10 @@ from rulegen.interchange.workbook.cells.values import (
     Content,
     ValueReader,
     ambiguous_word,
-    is_number,
+    plain_numbers,
 )
-from rulegen.language.spelling import quote
-from rulegen.model.text import fold, trim
+from rulegen.language.spelling import quote, read_name
+from rulegen.model.text import fold, name_key, trim
 from rulegen.model.types import NUMBER, TEXT
 from rulegen.support.formatting import shown
 
@@ -57,6 +58,10 @@ _BETWEEN = _pattern("between (.+?) and (.+)")
 _TO = _pattern(r"(?:from )?(.+?)(?: to | through |\s*(?:\.\.|…)\s*)(.+)")
 _HALF_OPEN = _pattern(r"(>=?\s*\S*[0-9]|[^<>].*?),? (?:to|-|–) ((?:under|below|less than) .+|<.+)")
 _UP_TO = _pattern("((?:over|above|more than) .+?|>.+?),? (?:up )?to (.+)")
+_INTERVAL = _pattern(r"([\[(\]])([^,]+,[^,]+|.+?(?:\.\.|, ).+)([\])\[])")
+_NAME_FIRST = _pattern("([^<>≤≥]+)([<>≤≥].+)")
+_NAME_INSIDE = _pattern("([^<>≤≥]+)(<=?|≤)([^<>≤≥]+)([<≤].+)")
+_LIKE_A_COMPARISON = re.compile(r"[<>≤≥]\W*[0-9]|^[\[(]-?[0-9.]+(?:\.\.|, ?)-?[0-9.]+[\])]$")
 _PADDED_RANGE = re.compile("0[0-9]+ [0-9]+")
 _DASH = re.compile("(?<=.)[-–—~]")
 _MISSING = _pattern(r"(?:is )?(not )?missing")
@@ -78,6 +83,8 @@ _PHRASES = _pattern(
 _COMMA_IN_VALUE = re.compile(
     r"[0-9][0-9.]*(?:,[0-9][0-9.]*)+|(?i:[a-z]{3}\.? [0-9]{1,2}, [0-9]{4})"
 )
+
+_Match = Callable[[re.Pattern[str]], list[str] | None]  # gives the groups, if all of a test fits
 
 
 class ConditionReader:
@@ -149,7 +156,7 @@ class ConditionReader:
         return _COMMA_IN_VALUE.sub(self._mask_value, mask) if "," in mask else mask
 
     def _mask_value(self, found: re.Match[str]) -> str:
-        is_value = is_number(found[0]) or (self._type.is_temporal and found[0][0].isalpha())
+        is_value = plain_numbers(found[0]) or (self._type.is_temporal and found[0][0].isalpha())
         return found[0].replace(",", "_") if is_value else found[0]
 
     def _test(self, text: str) -> str | None:
@@ -182,14 +189,17 @@ class ConditionReader:
             return self._explicitly_equal(text, parts[0])
         if type.has_order:
             return self._comparison(text, match)
-        if any(map(match, _SIGN_FIRST.values())):
+        is_free_text = type.kind == "text" and not is_quoted(text)
+        if any(map(match, _SIGN_FIRST.values())) or (
+            is_free_text and _LIKE_A_COMPARISON.search(QUOTED.sub("", text))
+        ):
             help = f"if it is text, write {quote(text)}, with the quotes"
             raise CellError(f"{shown(text)} compares, but the column's values have no order", help)
         return None
 
-    def _comparison(
-        self, text: str, match: Callable[[re.Pattern[str]], list[str] | None]
-    ) -> str | None:
+    def _comparison(self, text: str, match: _Match) -> str | None:
+        if self._type.is_numeric and (test := self._in_symbols(text, match)):
+            return test
         if parts := match(_BETWEEN):
             return self._between(*map(self._operand, parts))
         if parts := match(_HALF_OPEN):
@@ -209,6 +219,25 @@ class ConditionReader:
                         raise AmbiguousCell(f"the comma in {shown(text)} is unclear", help)
                     return f"{self._subject} {sign} {self._operand(parts[0])}"
         return None
+
+    def _in_symbols(self, text: str, match: _Match) -> str | None:
+        """Read `[18..65)`, or a test that repeats the column's name, such as `18 <= age < 65`."""
+        subject, name = self._subject, name_key(read_name(self._subject))
+        if (parts := match(_NAME_INSIDE)) and name_key(parts[2]) == name:
+            sign = ">" if parts[1] == "<" else ">="
+            return f"{subject} {sign} {self._operand(parts[0])} and {self._test(parts[3])}"
+        if (parts := match(_NAME_FIRST)) and name_key(parts[0]) == name:
+            return self._test(parts[1])
+        if not (found := _INTERVAL.fullmatch(text)):
+            return None
+        opener, inside, closer = found.groups()
+        ends = next(inside.split(mark, 1) for mark in ("..", ", ", ",") if mark in inside)
+        low, high = (self._values.value(trim(end)) for end in ends)
+        if ".." not in inside and opener + closer in ("[]", "()"):
+            help = f"write `{opener}{low}..{high}{closer}` for the range, or leave out the brackets"
+            raise AmbiguousCell(f"{shown(text)} could be a range or two values", help)
+        above, below = ">=" if opener == "[" else ">", "<=" if closer == "]" else "<"
+        return f"{subject} {above} {low} and {subject} {below} {high}"
 
     def _unequal(self, text: str, rest: str) -> str:
         is_wordy = self._type.kind == "text" and text[0].isalpha() and not is_quoted(rest)

@@ -21,6 +21,7 @@ from rulegen.model.text import day_part, fold
 from rulegen.model.types import DATE_TIME, Type
 from rulegen.support.formatting import shown
 from rulegen.tables.options import DateOrder
+from rulegen.tables.write.workbook import MOST_DIGITS
 from rulegen.targets.python.runtime import numbers
 
 Content = str | float | bool | date  # what a cell holds
@@ -28,7 +29,6 @@ Content = str | float | bool | date  # what a cell holds
 NO_VALUE = "(missing)"  # for a list in which `missing` is a value
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
-_NUMBERS = {mark: re.compile(numbers.number_pattern(mark)) for mark in ("point", "comma")}
 _CURRENCY = re.compile(numbers.CURRENCY)
 _WITH_UNIT = re.compile(r"(.*[0-9])\s*([^\W\d_]+[23²³]?\.?|°[CF]?)")
 _MAGNITUDES = ("k", "m", "mn", "mm", "b", "bn", "thousand", "million", "billion", "lakh", "crore")
@@ -42,7 +42,6 @@ LIKE_A_RANGE = re.compile(r"[0-9.]+\s*[-–]\s*[0-9.]+")
 _CALCULATED_TEXT = re.compile(rf"`.*`|(?:{'|'.join(PUBLIC_FUNCTIONS)})\(.*\)", re.DOTALL)
 _SIGNS = str.maketrans({"≥": ">=", "≤": "<=", "≠": "!=", "−": "-", "–": "-", "×": "*", "÷": "/"})
 _PUNCTUATION = str.maketrans("‘’“”–—\u00a0", "''\"\"-- ")
-_DIGITS = 15  # that a spreadsheet keeps of a number
 
 
 class ValueReader:
@@ -140,8 +139,9 @@ class ValueReader:
     @cached_property
     def _by_number(self) -> dict[float, list[str]]:
         found: dict[float, list[str]] = {}
-        for value in filter(_NUMBERS["point"].match, self.type.values):
-            found.setdefault(float(_plain(value, "point")), []).append(value)
+        for value in self.type.values:
+            if number := plain_numbers(value).get("point"):
+                found.setdefault(float(number), []).append(value)
         return found
 
     def _number(self, content: Content) -> str:
@@ -158,14 +158,14 @@ class ValueReader:
             if "." in text and len(text.rpartition(".")[2]) == 3:
                 self._agree("decimal mark", "point", text)
             return text
-        if self._has_units and not is_number(text) and (parts := _WITH_UNIT.fullmatch(text)):
-            if fold(parts[2]) in _MAGNITUDES and is_number(parts[1]):
+        if self._has_units and not plain_numbers(text) and (parts := _WITH_UNIT.fullmatch(text)):
+            if fold(parts[2]) in _MAGNITUDES and plain_numbers(parts[1]):
                 help = "write the number in full, and put any unit in the header"
                 raise AmbiguousCell(f"`{parts[2]}` in {shown(text)} may multiply it", help)
             number = self._typed_number(parts[1])
             self.expect_unit(parts[2], text)
             return number
-        plain = {mark: _plain(text, mark) for mark in _NUMBERS if _NUMBERS[mark].match(text)}
+        plain = plain_numbers(text)
         if not plain or re.match("0[0-9]", text):
             help = "write it like `1200` or `-0.5`; a column of text has its numbers in quotes"
             raise CellError(f"{shown(text)} is not a number", help)
@@ -217,8 +217,10 @@ class ValueReader:
         return {order for day in written if (order := detect_order([day]))}
 
 
-def is_number(text: str) -> bool:
-    return any(pattern.match(text) for pattern in _NUMBERS.values())
+def plain_numbers(text: str) -> dict[str, str]:
+    """Spell a number plainly, once for each decimal mark that it could have."""
+    readings = numbers.number_readings([text]).items()
+    return {mark: plain[text] for mark, plain in readings if text in plain}
 
 
 def is_calculated_text(text: str) -> bool:
@@ -256,18 +258,12 @@ def straightened(text: str) -> str:
     return "".join(pieces) + text[end:].translate(_SIGNS)
 
 
-def _plain(text: str, mark: str) -> str:
-    for old, new in numbers.plain_spellings(mark).items():
-        text = text.replace(old, new)
-    return text
-
-
 def as_text(content: Content) -> str:
     """Give the text that was typed, unless the spreadsheet has retyped it beyond recovery."""
     if isinstance(content, date):
         raise _retyped_as_date(content)
-    if isinstance(content, float) and abs(content) >= 10**_DIGITS:
-        message = f"the spreadsheet keeps only {_DIGITS} digits of the number {content:.0f}"
+    if isinstance(content, float) and abs(content) >= 10**MOST_DIGITS:
+        message = f"the spreadsheet keeps only {MOST_DIGITS} digits of the number {content:.0f}"
         raise AmbiguousCell(message, "type it again, in double quotes")
     return unquoted(content) if isinstance(content, str) else spell_constant(content)
 

@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple, cast
 
 from rulegen.interchange.workbook import layout
-from rulegen.interchange.workbook.reading.grid import Cell, Problems
+from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
 from rulegen.interchange.workbook.reading.plain import read_bound
-from rulegen.interchange.workbook.reading.records import HeadedSheet, Record
+from rulegen.interchange.workbook.reading.records import HeadedSheet, SheetRecord
+from rulegen.interchange.workbook.reading.totals import without_totals
 from rulegen.language.printer import print_expression
 from rulegen.model.expressions import Name
 from rulegen.model.statements import Policy
@@ -22,7 +23,7 @@ class AttributeColumn(NamedTuple):
     """Describes a column of tests or of outcomes. One with a `bound` holds ends of ranges."""
 
     at: int
-    header: Cell
+    header: SheetCell
     name: str
     bound: str | None = None
 
@@ -31,14 +32,14 @@ class DecisionSheet(NamedTuple):
     """Holds the records of a decision's sheet, and its columns by what they are for."""
 
     table: HeadedSheet
-    records: list[Record]
+    records: list[SheetRecord]
     conditions: list[AttributeColumn]
     outcomes: list[AttributeColumn]
     policy: Policy
     fixed: dict[str, int]  # the columns of labels, other conditions and evidence
     is_plain: bool
 
-    def cells(self, column: AttributeColumn) -> list[Cell]:
+    def cells(self, column: AttributeColumn) -> list[SheetCell]:
         return [record.cells[column.at] for record in self.records if column.at in record.cells]
 
 
@@ -73,15 +74,13 @@ def read_columns(
     comments: list[int] = []
     conditions, outcomes = [], []
     for at, cell in table.headers.items():
-        key = name_key(" ".join(cell.text.split()))
-        role = layout.FIXED_HEADERS.get(key) or (
-            key not in declared and layout.OTHER_HEADERS.get(key)
-        )
+        is_attribute = name_key(layout.read_name_cell(cell.text)) in declared
+        role = layout.role_of(cell.text, is_attribute)
         if role == layout.RULE and is_plain and at != min(table.headers):
             role = None  # such as an outcome called `Label`
         if outcome := marked[at]:
             outcomes.append(AttributeColumn(at, cell, outcome[0]))
-        elif role == layout.COMMENT and not (key in declared and comments):
+        elif role == layout.COMMENT and not (is_attribute and comments):
             comments.append(at)
         elif not role:
             conditions.append(AttributeColumn(at, cell, cell.text))
@@ -93,10 +92,14 @@ def read_columns(
             help = "it needs a column to test and then one of outcomes; mark that one `→ NAME`"
             raise table.headers[min(table.headers)].error("this table is too narrow", help)
         outcomes.append(conditions.pop())
+    unknown = [column for column in conditions if not is_declared(column.name, declared)]
+    # What a declared attribute's column holds is a test, even if it is the word `Total`.
+    captions = {fixed.get(layout.RULE, -1), *(column.at for column in unknown)}
+    tests = {fixed.get(layout.OTHER_CONDITIONS, -1), *(column.at for column in conditions)}
     records = table.records(comments, problems)
+    records = list(without_totals(records, tests, captions, outcomes[-1].at, problems))
     sheet = DecisionSheet(table, records, conditions, outcomes, "first", fixed, is_plain)
     policy = _policy(outcomes, [(marked[each.at] or ("", None))[1] for each in outcomes], problems)
-    unknown = [column for column in conditions if not is_declared(column.name, declared)]
     for column in unknown:
         _check_new(column, sheet, declared, problems)
     bounded = _with_bounds(sheet, unknown, problems)

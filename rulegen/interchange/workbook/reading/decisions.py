@@ -5,20 +5,21 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from rulegen.interchange.draft import DraftRow, Snippet
+from rulegen.interchange.draft import DraftRow, PlacedText
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.conditions import ANY_WORDS, ELSE_WORDS, ConditionReader
 from rulegen.interchange.workbook.cells.text import CellError, masked
 from rulegen.interchange.workbook.cells.values import Content, ValueReader, read_expression
 from rulegen.interchange.workbook.reading.columns import AttributeColumn, Attributes, DecisionSheet
 from rulegen.interchange.workbook.reading.declarations import Declaration, names_read
-from rulegen.interchange.workbook.reading.grid import Cell, Problems
-from rulegen.interchange.workbook.reading.plain import tell_of_literal_cells
-from rulegen.interchange.workbook.reading.records import Record
+from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.plain import note_word_for_the_rest, refuse_lost_plus
+from rulegen.interchange.workbook.reading.records import SheetRecord
 from rulegen.language.printer import print_expression
 from rulegen.language.spelling import in_backticks
 from rulegen.model.book import RuleBook
 from rulegen.model.text import fold
+from rulegen.model.types import NUMBER, TEXT
 from rulegen.support.formatting import shown
 from rulegen.support.notes import note
 
@@ -76,17 +77,17 @@ class _SheetReader:
         texts = dict.fromkeys((*calculations, *self._expressions))
         return (*self._reads, *(name for text in texts for name in names_read(text)))
 
-    def row(self, record: Record) -> DraftRow:
+    def row(self, record: SheetRecord) -> DraftRow:
         cells = record.cells
         tests = [
             test
             for at, read in self._conditions.items()
-            if at in cells and (test := self._snippet(cells[at], read))
+            if at in cells and (test := self._read(cells[at], read))
         ]
         outcomes = []
         for at, read in self._outcomes.items():
             cell = record.at(at)
-            outcomes.append(self._snippet(cell, read) or Snippet("missing", cell.place))
+            outcomes.append(self._read(cell, read) or PlacedText("missing", cell.place))
         label = record.at(self._sheet.fixed.get(layout.RULE))
         is_else = fold(label.text) in layout.ELSE_LABELS
         if is_else and tests:
@@ -99,19 +100,17 @@ class _SheetReader:
         return DraftRow(
             tests,
             outcomes,
-            Snippet(in_backticks(name), label.place) if name and not is_else else None,
-            self._snippet(evidence, _evidence) if evidence.text else None,
+            PlacedText(in_backticks(name), label.place) if name and not is_else else None,
+            self._read(evidence, _evidence) if evidence.text else None,
             record.comments,
             is_else,
         )
 
-    def _snippet(self, cell: Cell, read: Callable[[Content], str | None]) -> Snippet | None:
-        try:
-            text = None if cell.flaw else read(cell.value)
-        except CellError as error:
-            self._problems.add(cell, error.message, error.help)
-            return None
-        return Snippet(text, cell.place) if text else None
+    def _read(self, cell: SheetCell, read: Callable[[Content], str | None]) -> PlacedText | None:
+        with self._problems.at(cell):
+            if not cell.flaw and (text := read(cell.value)):
+                return PlacedText(text, cell.place)
+        return None
 
     def _tests(self, column: AttributeColumn) -> Callable[[Content], str | None] | None:
         name = self._attributes.find(column.name)
@@ -130,8 +129,10 @@ class _SheetReader:
             values.expect_unit(unit[1], column.name)
         if column.bound:
             return partial(_limit, f"{subject} {column.bound}", values)
-        if is_inferred:
-            tell_of_literal_cells(self._sheet.cells(column), name.type)
+        if is_inferred and name.type == TEXT:
+            note_word_for_the_rest(self._sheet.cells(column))
+        elif is_inferred and name.type == NUMBER:
+            refuse_lost_plus(self._sheet.cells(column), self._problems)
         return _remembered(ConditionReader(subject, values, calculates=not is_inferred).read)
 
     def _outcomes_of(self, column: AttributeColumn) -> Callable[[Content], str | None]:

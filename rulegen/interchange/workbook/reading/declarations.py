@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from rulegen.interchange.draft import Snippet, as_comments
+from rulegen.interchange.draft import PlacedText, as_comments
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.conditions import ConditionReader
 from rulegen.interchange.workbook.cells.text import CellError, read_list
 from rulegen.interchange.workbook.cells.values import ValueReader, read_expression, straightened
-from rulegen.interchange.workbook.reading.grid import Cell, Problems
-from rulegen.interchange.workbook.reading.records import HeadedSheet, Record
+from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.records import HeadedSheet, SheetRecord
 from rulegen.language.spelling import in_backticks, quote, read_name
 from rulegen.language.syntax.lexer import NAMES, tokenize
 from rulegen.model.statements import Comments
 from rulegen.model.text import fold, name_key
-from rulegen.model.types import BOOLEAN, Type
+from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, NUMBER, Type
 from rulegen.support.errors import nearest
 from rulegen.support.formatting import listing, shown
 
@@ -27,12 +27,12 @@ class Declaration(NamedTuple):
     An outcome's `parts` are only its `NAME: TYPE`. `order` is its place in the file, if known.
     """
 
-    parts: tuple[Snippet, ...]
+    parts: tuple[PlacedText, ...]
     gives: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()
     comments: Comments = Comments()
     order: float | None = None
-    measured: Snippet | None = None
+    measured: PlacedText | None = None
     as_written: str = ""  # a test's text in the rule file
 
 
@@ -47,7 +47,7 @@ class About(NamedTuple):
 class _Entry(NamedTuple):
     """Holds a row's cells in the order of its sheet's own headers."""
 
-    cells: list[Cell]
+    cells: list[SheetCell]
     comments: Comments
     order: float | None
 
@@ -58,10 +58,10 @@ def read_inputs(sheet: HeadedSheet | None, problems: Problems) -> list[Declarati
         required, codes = entry.cells[3:]
         with problems.at(required):
             is_required = required.text and ValueReader(BOOLEAN).value(required.value) == "true"
-            parts += [Snippet(" required", required.place)] * bool(is_required)
+            parts += [PlacedText(" required", required.place)] * bool(is_required)
         with problems.at(codes):
             if listed := ", ".join(map(quote, read_list(codes.text))):
-                parts.append(Snippet(f" missing {listed}", codes.place))
+                parts.append(PlacedText(f" missing {listed}", codes.place))
         opener = parts[0]._replace(text="input ")
         inputs.append(Declaration((opener, *parts), (name,), (), entry.comments, entry.order))
     return inputs
@@ -71,7 +71,7 @@ def read_outcomes(sheet: HeadedSheet | None, problems: Problems) -> list[Declara
     outcomes = []
     for entry, name, parts in _typed(sheet, layout.OUTCOMES, layout.OUTCOME_TYPES, problems):
         cell = entry.cells[3]
-        record = Snippet(straightened(cell.text), cell.place) if cell.text else None
+        record = PlacedText(straightened(cell.text), cell.place) if cell.text else None
         if record and [token.type for token in tokenize(record.text)[:1]] != ["MEASURED"]:
             problems.add(cell, "this is no record of measuring", "undo the change to this cell")
         outcomes.append(Declaration((*parts,), (name,), (), entry.comments, entry.order, record))
@@ -90,8 +90,8 @@ def read_calculations(sheet: HeadedSheet | None, problems: Problems) -> list[Dec
             else:
                 given = layout.read_name_cell(name.text)
                 expression = read_expression(formula.text.removeprefix("="))
-                head = Snippet(f"let {in_backticks(given)} = ", name.place)
-                parts = head, Snippet(expression, formula.place)
+                head = PlacedText(f"let {in_backticks(given)} = ", name.place)
+                parts = head, PlacedText(expression, formula.place)
                 calculations.append(
                     Declaration(parts, (given,), names_read(expression), comments, order)
                 )
@@ -102,7 +102,7 @@ def read_about(sheet: HeadedSheet | None, problems: Problems) -> About:
     about = About()
     for (item, text), comments, _ in _entries(sheet, layout.ABOUT, problems):
         if name_key(item.text) == name_key(layout.VERSION):
-            parts = (Snippet(f"version {text.text}", text.place),)
+            parts = (PlacedText(f"version {text.text}", text.place),)
             about = about._replace(version=(Declaration(parts, comments=comments),))
         elif name_key(item.text) == name_key(layout.CLOSING):
             about = about._replace(closing=about.closing + as_comments(text.text))
@@ -122,12 +122,12 @@ def names_read(expression: str) -> tuple[str, ...]:
     )
 
 
-def order_of(record: Record, column: int | None) -> float | None:
+def order_of(record: SheetRecord, column: int | None) -> float | None:
     text = record.at(column).text
     return float(text) if text.isascii() and text.isdecimal() else None
 
 
-def _block(cell: Cell) -> Declaration:
+def _block(cell: SheetCell) -> Declaration:
     """Read a `pca` or `grade` block, which stands whole in one cell."""
     tokens = tokenize(text := straightened(cell.text))
     if not tokens[1:] or tokens[0].type not in ("PCA", "GRADE"):
@@ -139,7 +139,7 @@ def _block(cell: Cell) -> Declaration:
     reads = [*body[1:2], *(name for comma, name in pairwise(body) if comma.type == "COMMA")]
     gives = tokens[1:2] if is_grade else rows
     return Declaration(
-        (Snippet(text, cell.place),), tuple(map(read_name, gives)), tuple(map(read_name, reads))
+        (PlacedText(text, cell.place),), tuple(map(read_name, gives)), tuple(map(read_name, reads))
     )
 
 
@@ -149,10 +149,9 @@ def _entries(sheet: HeadedSheet | None, kind: layout.SheetKind, problems: Proble
     known = (*kind.headers, layout.COMMENT_ABOVE, layout.ORDER)
     comments = []
     for at, cell in sheet.headers.items():
-        key = name_key(cell.text)
-        if layout.OTHER_HEADERS.get(key, layout.FIXED_HEADERS.get(key)) == layout.COMMENT:
+        if layout.role_of(cell.text) == layout.COMMENT:
             comments.append(at)
-        elif key not in map(name_key, known):
+        elif name_key(cell.text) not in map(name_key, known):
             help = f"this sheet has {listing((*kind.headers, layout.COMMENT))}"
             problems.add(cell, f"unknown column {shown(cell.text)}", help)
     columns, order = list(map(sheet.column, kind.headers)), sheet.column(layout.ORDER)
@@ -164,9 +163,9 @@ def _entries(sheet: HeadedSheet | None, kind: layout.SheetKind, problems: Proble
 
 def _typed(
     sheet: HeadedSheet | None, kind: layout.SheetKind, types: tuple[str, ...], problems: Problems
-) -> Iterator[tuple[_Entry, str, list[Snippet]]]:
+) -> Iterator[tuple[_Entry, str, list[PlacedText]]]:
     """Yield each row that declares a name, with that name and the text of its `NAME: TYPE`."""
-    groups: list[tuple[_Entry, list[Cell]]] = []
+    groups: list[tuple[_Entry, list[SheetCell]]] = []
     for entry in _entries(sheet, kind, problems):
         name, type, values, *others = entry.cells
         if name.text:
@@ -184,15 +183,15 @@ def _typed(
             help = f"did you mean `{meant}`?" if meant else f"the types are {listing(types)}"
             problems.add(type, f"unknown type {shown(word)}" if word else "no type is given", help)
             continue
-        parts = [Snippet(f"{in_backticks(given)}: ", name.place)]
-        parts.append(Snippet(word.removesuffix("list"), type.place))
+        parts = [PlacedText(f"{in_backticks(given)}: ", name.place)]
+        parts.append(PlacedText(word.removesuffix("list"), type.place))
         for at, cell in enumerate(cells):
             with problems.at(cell):
-                parts.append(Snippet(", " * bool(at) + _values(cell, word), cell.place))
+                parts.append(PlacedText(", " * bool(at) + _values(cell, word), cell.place))
         yield entry, given, parts
 
 
-def _values(cell: Cell, type: str) -> str:
+def _values(cell: SheetCell, type: str) -> str:
     """Read the values of a list, or the limits of a number or a date."""
     if type.endswith("list"):
         if not (items := read_list(cell.text)):
@@ -200,7 +199,7 @@ def _values(cell: Cell, type: str) -> str:
         return ", ".join(map(quote, items))
     if not cell.text:
         return ""
-    kinds = {"number": Type("number"), "date": Type("date"), "date time": Type("date time")}
+    kinds: dict[str, Type] = {each.kind: each for each in (NUMBER, DATE, DATE_TIME)}
     if limited := kinds.get(type.removeprefix("whole ")):
         values = ValueReader(limited, [cell.value])
         test = ConditionReader("", values, calculates=False).read(cell.value) or ""

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import python_calamine as calamine
+from xlsxwriter.utility import xl_rowcol_to_cell
 
-from rulegen.interchange.draft import Snippet
+from rulegen.interchange.draft import PlacedText
 from rulegen.interchange.workbook.cells.text import CellError
 from rulegen.interchange.workbook.cells.values import Content
 from rulegen.language.spelling import spell_constant
@@ -28,7 +29,7 @@ from rulegen.tables.read.workbook import (
 )
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     """Holds what a cell shows, which is "" if it is empty. A merged cell is one of these.
 
     Its `flaw` says why it has no value that rules can use.
@@ -51,17 +52,13 @@ class Cell(NamedTuple):
 
     @property
     def place(self) -> str:
-        letters, rest = "", self.column + 1
-        while rest:
-            rest, letter = divmod(rest - 1, 26)
-            letters = chr(ord("A") + letter) + letters
-        return f"{self.sheet}, cell {letters}{self.row + 1}"
+        return f"{self.sheet}, cell {xl_rowcol_to_cell(self.row, self.column)}"
 
     def error(self, message: str, help: str | None = None) -> RulegenError:
         return RulegenError(message, help, self.place)
 
 
-Row = dict[int, Cell]  # the cells that are not empty, by column
+Row = dict[int, SheetCell]  # the cells that are not empty, by column
 
 
 @dataclass(frozen=True)
@@ -84,14 +81,14 @@ class Problems:
         self._found: dict[Problem, None] = {}
 
     @contextmanager
-    def at(self, cell: Cell) -> Iterator[None]:
+    def at(self, cell: SheetCell) -> Iterator[None]:
         """Run a block that reads a cell, and record any failure against that cell."""
         try:
             yield
         except CellError as error:
             self.add(cell, error.message, error.help)
 
-    def add(self, cell: Cell | Snippet, message: str, help: str | None = None) -> None:
+    def add(self, cell: SheetCell | PlacedText, message: str, help: str | None = None) -> None:
         self._found[Problem(message, help, cell.place)] = None
         if len(self._found) >= MAX_PROBLEMS:
             raise RulegenError.of([*self._found, Problem("too many errors; stopping here")])
@@ -155,7 +152,7 @@ def _spread(rows: dict[int, Row], corners: Corners, last_column: int) -> None:
                 rows[number].pop(column, None)
 
 
-def _cell(content: Any, sheet: str, row: int, column: int) -> Cell:
+def _cell(content: Any, sheet: str, row: int, column: int) -> SheetCell:
     flaw = None
     if isinstance(content, str):
         if content.startswith(UNCALCULATED):
@@ -171,4 +168,4 @@ def _cell(content: Any, sheet: str, row: int, column: int) -> Cell:
         # A formula's result is taken as it is shown: 0.1 + 0.2 is 0.3.
         shown_as = float(f"{content:.15g}")
         content = shown_as if shown_as == float(f"{content:.12g}") else float(content)
-    return Cell(content, sheet, row, column, flaw)
+    return SheetCell(content, sheet, row, column, flaw)

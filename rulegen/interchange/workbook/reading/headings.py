@@ -1,9 +1,9 @@
 """Declares what the headers of the decisions' sheets name, and makes each sheet's `decide` line."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from rulegen.interchange.draft import Snippet
+from rulegen.interchange.draft import PlacedText
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.values import Content
 from rulegen.interchange.workbook.reading.columns import AttributeColumn, DecisionSheet, is_declared
@@ -32,7 +32,7 @@ def infer_undeclared(sheets: list[DecisionSheet], declared: set[str]) -> Undecla
     known = declared | {_key(column) for _, column in decided}
     return Undeclared(
         _inferred(tested, known, infer_input, "input "),
-        _inferred(decided, declared, infer_outcome, ""),
+        _inferred(decided, declared, lambda _, cells: infer_outcome(cells), ""),
     )
 
 
@@ -74,7 +74,7 @@ def _key(column: AttributeColumn) -> str:
 def _inferred(
     columns: list[_Column],
     declared: Collection[str],
-    infer: Callable[[Iterable[Content]], Type],
+    infer: Callable[[str, list[Content]], Type],
     opener: str,
 ) -> list[Declaration]:
     """Declare each new name once, from the cells of all the columns that it heads."""
@@ -86,15 +86,15 @@ def _inferred(
     inferred = []
     for column, contents in found.values():
         name = layout.read_name_cell(column.name)
-        text = f"{opener}{in_backticks(name)}: {print_type(infer(contents))}"
-        inferred.append(Declaration((Snippet(text, column.header.place),), (name,)))
+        text = f"{opener}{in_backticks(name)}: {print_type(infer(name, contents))}"
+        inferred.append(Declaration((PlacedText(text, column.header.place),), (name,)))
     return inferred
 
 
 def _heading(outcomes: list[Declaration], titles: tuple[str, ...]) -> Declaration:
-    """Join the declarations of a decision's outcomes, with one snippet for each."""
+    """Join the declarations of a decision's outcomes, with one part for each."""
     first, *others = outcomes
-    parts = (Snippet("".join(p.text for p in o.parts), o.parts[-1].place) for o in outcomes)
+    parts = (PlacedText("".join(p.text for p in o.parts), o.parts[-1].place) for o in outcomes)
     more = (line for o in others for line in (*o.comments.above, o.comments.beside) if line)
     return first._replace(
         parts=tuple(parts),

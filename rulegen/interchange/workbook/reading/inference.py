@@ -6,13 +6,14 @@ from contextlib import suppress
 from datetime import date, datetime
 
 from rulegen.interchange.workbook.cells.conditions import ANY_WORDS, ELSE_WORDS, ConditionReader
-from rulegen.interchange.workbook.cells.text import AmbiguousCell, CellError, is_quoted
+from rulegen.interchange.workbook.cells.text import QUOTED, AmbiguousCell, CellError, is_quoted
 from rulegen.interchange.workbook.cells.values import (
     Content,
     ValueReader,
     as_text,
     is_calculated_text,
 )
+from rulegen.language.spelling import in_backticks
 from rulegen.model.text import fold
 from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, NUMBER, TEXT, Type, listed
 
@@ -28,12 +29,13 @@ _TIME = re.compile("T[0-9]{2}:")
 _Read = Callable[[Content], str | None]
 
 
-def infer_input(cells: Iterable[Content]) -> Type:
+def infer_input(name: str, cells: Iterable[Content]) -> Type:
     """Infer a type from a column of tests. Words are free text, so that a case may have others."""
     stated = _stated(cells, ("missing", "not missing", *ANY_WORDS, *ELSE_WORDS))
 
     def reader(type: Type, has_units: bool = False) -> _Read:
-        return ConditionReader("it", ValueReader(type, stated, has_units), calculates=False).read
+        values = ValueReader(type, stated, has_units)
+        return ConditionReader(in_backticks(name), values, calculates=False).read
 
     for words in (("yes", "no"), ("y", "n")):
         if stated and _words(stated) <= set(words):
@@ -69,9 +71,8 @@ def _typed(cells: list[Content], reader: Callable[[Type], _Read]) -> Type | None
     if _words(cells) <= {"true", "false"}:
         return BOOLEAN
     days = _readings(cells, reader(DATE))
-    numbers = {c for c in _readings(cells, reader(NUMBER)) if not _MONTH.fullmatch(str(c))} - {
-        *days
-    }
+    numbers = _readings(cells, reader(NUMBER)).keys() - days.keys()
+    numbers = {cell for cell in numbers if not _MONTH.fullmatch(str(cell))}
     is_dated = any(isinstance(c, date) or re.search("[<>]|between", days[c]) for c in days)
     if len(days) > len(numbers) and (2 * len(days) > len(cells) or is_dated):
         has_time = any(isinstance(c, datetime) or _TIME.search(days[c]) for c in days)
@@ -100,12 +101,15 @@ def _words(cells: list[Content]) -> set[str]:
 
 
 def _readings(cells: list[Content], read: _Read) -> dict[Content, str]:
-    """Map each cell that is meant as the reader's type to its reading or, if unclear, itself."""
+    """Map each cell that is meant as the reader's type to its reading or, if unclear, itself.
+
+    The column's name is taken out of a reading.
+    """
     found = {}
     for cell in cells:
         if not isinstance(cell, str) or _HAS_DIGIT.search(cell):
             try:
-                found[cell] = read(cell) or ""
+                found[cell] = QUOTED.sub("", read(cell) or "")
             except AmbiguousCell:
                 if isinstance(cell, str):
                     found[cell] = cell

@@ -3,10 +3,10 @@
 import re
 from itertools import islice, pairwise
 
+from rulegen.interchange.workbook.cells.values import plain_numbers
 from rulegen.interchange.workbook.layout import ARROW
-from rulegen.interchange.workbook.reading.grid import Cell, Row, Sheet
+from rulegen.interchange.workbook.reading.grid import Problems, Row, Sheet, SheetCell
 from rulegen.interchange.workbook.reading.records import HEADER_ROWS, HeadedSheet
-from rulegen.model.types import NUMBER, TEXT, Type
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import shown
 from rulegen.support.notes import note
@@ -23,8 +23,11 @@ _BOUND_HEADERS = {
 }
 _LIKE_A_NAME = re.compile(r"(?![<>≤≥=$£€]|[0-9]+\W).*[^\W\d_].*|[#%]", re.DOTALL)
 _LIKE_THE_REST = re.compile(r"others?|default|elsewhere|rest of .*", re.IGNORECASE)
-_RANGE_END = re.compile(r"[0-9]\s*(?:[-–]|to)\s*([0-9]+)")
-_OPEN_END = re.compile("[+>≥]|over|above|more", re.IGNORECASE)
+_UP_TO = r"[0-9%]\s*(?:[-–]|\.\.|and\b)|\bto\b|<|\bunder|\bbelow|\bless than"
+_UPPER_END = re.compile(rf"(?i)(?:{_UP_TO})\s*[$£€]?([0-9](?:[0-9.,]*[0-9])?%?)")
+_OPEN_END = re.compile(
+    rf"(?is)(?!.*(?:{_UP_TO})\W*[0-9]).*(?:[+>≥]|over|above|more|least|from|up$).*"
+)
 _NEEDS_HEADERS = "a table starts with a row that names each column, with the outcome last"
 
 
@@ -66,29 +69,35 @@ def read_bound(header: str) -> tuple[str, str] | None:
     return None
 
 
-def tell_of_literal_cells(cells: list[Cell], type: Type) -> None:
-    """Tell of a cell that fits only one value, though its author may have meant more."""
-    rest = next((cell for cell in cells if _LIKE_THE_REST.fullmatch(cell.text)), None)
-    if rest and type == TEXT:
-        cell, more = rest, "for any other, write `otherwise`"
-    elif type == NUMBER and (numbers := [c for c in cells if isinstance(c.content, float)]):
-        # LibreOffice takes the `+` of `65+` for a sign, and keeps only the number.
-        cell = numbers[-1]
-        ends = [float(end) for c in cells for end in _RANGE_END.findall(c.text)]
-        if not ends or float(cell.text) < max(ends) or any(_OPEN_END.search(c.text) for c in cells):
-            return
-        more = f"if a spreadsheet has dropped a `+`, write `>= {cell.text}`"
-    else:
+def note_word_for_the_rest(cells: list[SheetCell]) -> None:
+    """Note a text such as `Other`, which fits only itself, though more may be meant."""
+    if cell := next((cell for cell in cells if _LIKE_THE_REST.fullmatch(cell.text)), None):
+        message = f"{shown(cell.text)} fits only that value; for any other, write `otherwise`"
+        note("one value", f"{cell.place}: {message}", place=cell.place)
+
+
+def refuse_lost_plus(cells: list[SheetCell], problems: Problems) -> None:
+    """Refuse a bare number just above a column's bands, since LibreOffice saves `65+` as 65."""
+    texts = [cell.text for cell in cells if isinstance(cell.content, str)]
+    written = (end for text in texts for end in _UPPER_END.findall(text))
+    ends = [float(number) for end in written for number in plain_numbers(end).values()]
+    numbers = [cell for cell in cells if isinstance(cell.content, float)]
+    if not ends or not numbers or any(map(_OPEN_END.fullmatch, texts)):
         return
-    message = f"{shown(cell.text)} fits only that value; {more}"
-    note("one value", f"{cell.place}: {message}", place=cell.place)
+    top = max(float(cell.text) for cell in numbers)
+    step = 1 if top > 1 else 0.01  # as from `0-49%` to 50%
+    if 0 <= round(top - max(ends), 9) <= step:
+        for cell in (cell for cell in numbers if cell.content == top):
+            help = f"write `>= {cell.text}`, or `is {cell.text}` for that value alone"
+            message = f"the spreadsheet may have dropped the `+` of `{cell.text}+`"
+            problems.add(cell, message, help)
 
 
-def _is_name(cell: Cell) -> bool:
+def _is_name(cell: SheetCell) -> bool:
     return isinstance(cell.content, str) and bool(_LIKE_A_NAME.fullmatch(cell.text))
 
 
-def _first_unfit(headers: Row) -> Cell | None:
+def _first_unfit(headers: Row) -> SheetCell | None:
     return next((cell for cell in headers.values() if not _is_name(cell)), None)
 
 

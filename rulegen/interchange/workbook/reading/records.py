@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from rulegen.interchange.draft import as_comments
 from rulegen.interchange.workbook import layout
-from rulegen.interchange.workbook.reading.grid import Cell, Problems, Row, Sheet
+from rulegen.interchange.workbook.reading.grid import Problems, Row, Sheet, SheetCell
 from rulegen.model.statements import Comments
 from rulegen.model.text import name_key
 
 HEADER_ROWS = 50  # a header is looked for in this many of the rows that are not empty
 
 
-class Record(NamedTuple):
+class SheetRecord(NamedTuple):
     """Holds a row that states something, with the comments on it and in the rows just above it."""
 
     cells: Row
@@ -20,15 +20,15 @@ class Record(NamedTuple):
     sheet: str
     row: int
 
-    def at(self, column: int | None) -> Cell:
+    def at(self, column: int | None) -> SheetCell:
         """Give the cell in a column, which is an empty one if the sheet has no such column."""
         found = None if column is None else self.cells.get(column)
-        return found or Cell("", self.sheet, self.row, column or 0)
+        return found or SheetCell("", self.sheet, self.row, column or 0)
 
     @property
-    def first(self) -> Cell:
+    def first(self) -> SheetCell:
         """Give the place of the row's first cell."""
-        return Cell("", self.sheet, self.row, min(self.cells))
+        return SheetCell("", self.sheet, self.row, min(self.cells))
 
 
 class HeadedSheet(NamedTuple):
@@ -60,12 +60,12 @@ class HeadedSheet(NamedTuple):
             raise self.headers[found[1]].error(f"two columns are headed `{header}`", help)
         return found[0] if found else None
 
-    def records(self, comment_columns: Collection[int], problems: Problems) -> list[Record]:
+    def records(self, comment_columns: Collection[int], problems: Problems) -> list[SheetRecord]:
         """List the table's rows. One that only has a comment passes it on to the next."""
         above_at = self.column(layout.COMMENT_ABOVE)
         hidden = {self.column(layout.ORDER), self.column(layout.AS_WRITTEN)}
         above: list[str] = []
-        records: list[Record] = []
+        records: list[SheetRecord] = []
         last = None
         for number, row in self.sheet.rows.items():
             if not self.start <= number < self.end:
@@ -80,12 +80,12 @@ class HeadedSheet(NamedTuple):
             beside = [line for at in comment_columns if at in row for line in _comments(row[at])]
             above += _comments(row[above_at]) if above_at in row else ()
             stated = [at for at in row if at != above_at and at not in comment_columns]
+            self._check(row, problems)
             if beside[1:] or hidden.issuperset(stated):
                 above, beside = above + beside, []
             if not hidden.issuperset(stated):
-                self._check(row, stated, problems)
                 comments = Comments(tuple(above), beside=beside[0] if beside else None)
-                records.append(Record(row, comments, self.sheet.place, number))
+                records.append(SheetRecord(row, comments, self.sheet.place, number))
                 above = []
         if records and any(above):
             kept = records[-1].comments
@@ -97,13 +97,12 @@ class HeadedSheet(NamedTuple):
         """Tell whether a row is one cell that is merged across the whole table."""
         first = next(iter(row.values()))
         is_one_cell = len(row) > 1 and all(cell is first for cell in row.values())
-        fixed = layout.FIXED_HEADERS | layout.OTHER_HEADERS if is_one_cell else {}
         return is_one_cell and all(
-            at in row or name_key(header.text) in fixed for at, header in self.headers.items()
+            at in row or layout.role_of(header.text) for at, header in self.headers.items()
         )
 
-    def _check(self, row: Row, columns: list[int], problems: Problems) -> None:
-        for at in columns:
+    def _check(self, row: Row, problems: Problems) -> None:
+        for at in row:
             if at not in self.headers:
                 help = "give the column a header, such as `Comment`, or clear the cell"
                 problems.add(row[at], "this cell is in a column that has no header", help)
@@ -122,5 +121,5 @@ def _row_as_comments(row: Row) -> tuple[str, ...]:
     return as_comments(" ".join(cells.values()))
 
 
-def _comments(cell: Cell) -> tuple[str, ...]:
+def _comments(cell: SheetCell) -> tuple[str, ...]:
     return as_comments(cell.content if isinstance(cell.content, str) else cell.text)

@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from rulegen.interchange.draft import Snippet
+from rulegen.interchange.draft import PlacedText
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.text import unquoted
 from rulegen.interchange.workbook.cells.values import ValueReader, straightened
 from rulegen.interchange.workbook.reading.columns import Attributes
 from rulegen.interchange.workbook.reading.declarations import Declaration, order_of
-from rulegen.interchange.workbook.reading.grid import Cell, Problems
-from rulegen.interchange.workbook.reading.records import HeadedSheet, Record
+from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.records import HeadedSheet, SheetRecord
 from rulegen.language.cases import spell_case_name
 from rulegen.language.parser import parse_test
 from rulegen.language.source import LINE_BREAK
@@ -18,9 +18,10 @@ from rulegen.language.spelling import quote
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import Name
 from rulegen.model.statements import Input, Test, TestCase
-from rulegen.model.text import name_key
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import shown
+
+_OWN_HEADERS = (layout.CLAIM, layout.COMMENT_ABOVE, layout.ORDER, layout.AS_WRITTEN)
 
 
 def read_tests(sheet: HeadedSheet | None, book: RuleBook, problems: Problems) -> list[Declaration]:
@@ -31,13 +32,14 @@ def read_tests(sheet: HeadedSheet | None, book: RuleBook, problems: Problems) ->
     comments = []
     for at, cell in sheet.headers.items():
         header = (layout.read_outcome_header(cell.text) or (cell.text,))[0]
-        key = name_key(cell.text)
-        role, name = layout.FIXED_HEADERS.get(key), attributes.find(header)
-        if (role or (not name and layout.OTHER_HEADERS.get(key))) == layout.COMMENT:
+        name = attributes.find(header)
+        role = layout.role_of(cell.text, is_attribute=bool(name))
+        is_filled = any(at in row for number, row in sheet.sheet.rows.items() if number > sheet.top)
+        if role == layout.COMMENT:
             comments.append(at)
         elif name and not role:
             columns[at] = name
-        elif role not in (layout.CLAIM, layout.COMMENT_ABOVE, layout.ORDER, layout.AS_WRITTEN):
+        elif is_filled and role not in _OWN_HEADERS:  # an empty one may be of a deleted input
             meant = nearest(header, map(str, book.attributes))
             help = f"did you mean `{meant}`?" if meant else "a test names inputs and outcomes"
             problems.add(cell, f"unknown column {shown(cell.text)}", help)
@@ -53,7 +55,7 @@ def read_tests(sheet: HeadedSheet | None, book: RuleBook, problems: Problems) ->
             for beside in sorted(columns.keys() & record.cells)[:1]:
                 help = "put the case and the claim in rows of their own"
                 problems.add(record.at(beside), "this row also has a claim", help)
-            parts = [Snippet(f"test {_one_line(straightened(cell.text))}", cell.place)]
+            parts = [PlacedText(f"test {_one_line(straightened(cell.text))}", cell.place)]
         else:
             parts = _case(record, columns, readers, book, problems)
         test = Declaration((*parts,), comments=record.comments, order=order_of(record, order))
@@ -89,14 +91,14 @@ def _one_line(claim: str) -> str:
 
 
 def _case(
-    record: Record,
+    record: SheetRecord,
     columns: dict[int, Name],
     readers: dict[int, ValueReader],
     book: RuleBook,
     problems: Problems,
-) -> list[Snippet]:
-    given: list[Snippet] = []
-    expected: list[Snippet] = []
+) -> list[PlacedText]:
+    given: list[PlacedText] = []
+    expected: list[PlacedText] = []
     filled = {at: record.cells[at] for at in columns if at in record.cells}
     for at, cell in filled.items():
         definition = book.definition(columns[at].name)
@@ -105,15 +107,15 @@ def _case(
         with problems.at(cell):
             value = _value(cell, readers[at], input)
         pair = f"{', ' * bool(side)}{spell_case_name(columns[at])} = {value}"
-        side.append(Snippet(pair, cell.place))
+        side.append(PlacedText(pair, cell.place))
     first = record.first
     if not expected:
         help = f"fill in a column with `{layout.ARROW}`, or write `missing` there for no outcome"
         problems.add(first, "this test expects nothing", help)
-    return [Snippet("test ", first.place), *given, Snippet(" → ", first.place), *expected]
+    return [PlacedText("test ", first.place), *given, PlacedText(" → ", first.place), *expected]
 
 
-def _value(cell: Cell, values: ValueReader, input: Input | None) -> str:
+def _value(cell: SheetCell, values: ValueReader, input: Input | None) -> str:
     if values.is_missing(cell.value):
         return "?"
     if input and input.reading.is_blank(code := unquoted(cell.text)):
