@@ -13,6 +13,7 @@ from rulegen.support.options import as_share, mention
 
 if TYPE_CHECKING:
     from rulegen.metrics.decision import Metrics
+    from rulegen.metrics.figures.drift import ShareChange
 
 # A bare number, `"NAME=VALUE"`, several of those, or each bound by its figure's name.
 Bounds = float | str | Sequence[float | str] | Mapping[str, float | str]
@@ -108,13 +109,17 @@ class Gate(NamedTuple):
 
 
 class GateResult(NamedTuple):
-    """Holds the `value` that a gate found for a decision or an `input`: None if not measured."""
+    """Holds the `value` that a gate found, or None if it could not be measured.
+
+    It is about a decision, one of its inputs, or the `share` of one of its rules.
+    """
 
     gate: Gate
     decision: str
     value: float | None
     ok: bool
     input: str | None = None
+    share: ShareChange | None = None
 
     @property
     def is_excused(self) -> bool:
@@ -177,6 +182,13 @@ def _check_drift(gate: Gate, figures: Metrics, may_shift: Sequence[str]) -> Gate
         for input, stability in (reference.inputs if reference else {}).items()
         if input not in may_shift
     )
+    reads_shifting = any(each.input in may_shift for each in figures.by_input)
+    if all(each.ok for each in found) and not reads_shifting:
+        # The rule that matters may cover too few cases to reach the bound, even by stopping.
+        rules = (
+            result("rule_share", c.relative_change, True)._replace(share=c) for c in drift.twofold
+        )
+        found += (each for each in rules if not each.ok)
     return max(found, key=lambda each: (not each.ok, each.value))
 
 

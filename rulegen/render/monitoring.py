@@ -69,6 +69,10 @@ def describe_gate(result: GateResult) -> str:
     if value is None:
         needs = ": it needs current evidence or a baseline" * (side == "fail_drift")
         return f"{subject} could not be measured, so its gate fails{needs}"
+    if share := result.share:
+        rule = f"the rule `{share.id or NO_RULE}` of `{result.decision}`"
+        went = f"went from {percent(share.before)} to {percent(share.now)} of cases"
+        return f"{rule} {went}: a relative change of {_beside(value, bound)}, over {bound:,.12g}"
     past = "under" if side == "fail_under" else "over"
     if result.is_excused:
         excuse = "but on so few rows chance could explain it"
@@ -95,7 +99,7 @@ def gate_notes(results: Sequence[GateResult]) -> Iterator[Note]:
 def gates_json(results: Sequence[GateResult]) -> list[dict[str, Any]]:
     return [
         {"figure": r.gate.figure, r.gate.side: r.gate.bound, "decision": r.decision}
-        | {"input": r.input, "value": r.value, "ok": r.ok}
+        | {"input": r.input, "rule": r.share and r.share.id, "value": r.value, "ok": r.ok}
         for r in results
     ]
 
@@ -172,7 +176,7 @@ def _changes(drift: Drift, figures: Metrics) -> Iterator[str]:
 
     rows = ((each.id or NO_RULE, outcome_changed(each), *shares(each)) for each in drift.by_rule)
     yield table(("rule", "outcome", "cases", *header), rows, "<<")
-    if 0 < len(drift.by_outcome) < len(drift.by_rule):
+    if 1 < len(drift.by_outcome) < len(drift.by_rule):
         totals = ((outcome_changed(each), *shares(each)) for each in drift.by_outcome)
         yield table(("outcome", "cases", *header), totals)
 

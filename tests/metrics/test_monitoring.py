@@ -182,6 +182,33 @@ def test_a_feed_divided_by_100_fails_though_its_accuracy_rises(baseline, rows):
     assert result.to_dict()["drift_by_rule"][0]["moved"]
 
 
+@pytest.mark.parametrize("policy", ["y: number", "sum y: number"])
+@pytest.mark.parametrize(("test", "share"), [("> 960", 0.04), ("> 995", 0.005), ("< 0.6", 0)])
+def test_a_small_rule_that_stops_or_starts_firing_fails(policy, test, share, caplog):
+    before = pd.DataFrame({"x": np.arange(20_000) % 1000 + 1, "y": 0})
+    text = f"input x: number\ndecide {policy}\nmain: if x {test} then 1\nelse 0"
+    rules = rulegen.parse(text).measure(before).updated
+    result = rules.measure(before.assign(x=before.x / 100), fail_drift=0.1)
+    (gate,) = result.to_dict()["gates"]
+    assert result.metrics.drift < 0.1
+    assert (gate["figure"], gate["rule"], gate["value"], result.ok) == (
+        "rule_share",
+        "main",
+        1,
+        False,
+    )
+    assert f"the rule `main` of `y` went from {share:.1%} to" in caplog.text
+    for seed, rows in enumerate([30, 100, 500, 5000] * 2):
+        assert rules.measure(before.sample(rows, random_state=seed), fail_drift=0.1).ok
+
+
+def test_an_else_that_its_own_rows_never_reached_may_grow():
+    rules = rulegen.parse(
+        "input x: number\ndecide y: a, b\nif x < 97 then a [5000 of 5000]\nelse b"
+    )
+    assert rules.measure(pd.DataFrame({"x": np.arange(5000) % 100}), fail_drift=0.1).ok
+
+
 def test_the_unit_of_a_column_that_is_mostly_0_is_watched_too():
     feed = LARGE.assign(refunds=LARGE.refunds.astype(float).clip(lower=0) / 100)
     (gate,) = COUNTED.measure(feed, baseline=LARGE, fail_drift=0.25).gates

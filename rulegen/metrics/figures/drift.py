@@ -12,6 +12,7 @@ from rulegen.model.statements import Decision, Rule
 _MARKED_AT = 0.01
 # On many rows every change is significant, so a marked one must also be a point, or twofold.
 _LEAST_MARKED = 0.01
+_TWOFOLD = 0.5  # as a relative change
 
 
 class RuleShares(NamedTuple):
@@ -37,18 +38,25 @@ class ShareChange(NamedTuple):
     def change(self) -> float:
         return self.now - self.before
 
+    @property
+    def relative_change(self) -> float:
+        """Give the change over the larger of the two shares: 1 for a rule that stopped firing."""
+        return abs(self.change) / max(self.before, self.now) if self.change else 0.0
+
 
 @dataclass(frozen=True)
 class Drift:
     """Holds the least share of cases that must have changed rule, and what chance alone gives.
 
     In a `sum` or `all`, `size` is the largest change of any one rule. `significant_size` is 0 if
-    chance could explain it. In `by_outcome`, the first rule with an outcome stands for them all.
+    chance could explain it. `twofold` has the rules whose share has halved or doubled by more than
+    chance. In `by_outcome`, the first rule with an outcome stands for them all.
     """
 
     size: float
     by_chance: float
     significant_size: float
+    twofold: tuple[ShareChange, ...]
     by_rule: tuple[ShareChange, ...]
     by_outcome: tuple[ShareChange, ...] = ()
 
@@ -100,16 +108,19 @@ def drift_between(before: RuleShares, now: RuleShares, decision: Decision) -> Dr
     if not found:
         return None
     shift = Shift([f.before for f in found], [f.now for f in found], before.rows, now.rows)
+    twofold = tuple(each for each in found if _is_twofold(each, shift, len(found)))
     if decision.collects:
         each = [shift.of_share(f.before, f.now) for f in found]
         largest = max(one.distance for one in each)
         real = max((one.distance for one in each if one.is_significant(len(each))), default=0.0)
-        return Drift(largest, largest_by_chance(each), real, _marked(found, shift, real > 0))
-    is_real = shift.is_significant()
+        marked = _marked(found, shift, real > 0)
+        return Drift(largest, largest_by_chance(each), real, twofold, marked)
+    is_real = shift.is_significant() or bool(twofold)
     return Drift(
         shift.distance,
         shift.distance_by_chance,
         shift.distance * is_real,
+        twofold,
         _marked(found, shift, is_real),
         _marked(_by_outcome(found), shift, is_real),
     )
@@ -121,6 +132,15 @@ def invalid_shift(before: Counts | None, now: Counts) -> Shift:
     rows_before = before.rows + before.invalid if before else rows
     shift = Shift((), (), rows_before, rows)
     return shift.of_share(before.invalid / rows_before if before else 0.0, now.invalid / rows)
+
+
+def _is_twofold(change: ShareChange, shift: Shift, among: int) -> bool:
+    """Tell whether a rule's share has halved or doubled, by more than chance."""
+    # Learned rules leave too few of their own rows to `else`, so it grows on any other rows.
+    is_remainder = not change.rule or not change.rule.condition
+    if change.relative_change < _TWOFOLD or (is_remainder and change.change > 0):
+        return False
+    return shift.of_share(change.before, change.now).is_significant(among)
 
 
 def _by_outcome(by_rule: Sequence[ShareChange]) -> list[ShareChange]:
@@ -136,9 +156,8 @@ def _by_outcome(by_rule: Sequence[ShareChange]) -> list[ShareChange]:
 
 def _marked(changes: Sequence[ShareChange], shift: Shift, is_real: bool) -> tuple[ShareChange, ...]:
     def has_moved(each: ShareChange) -> bool:
-        is_large = abs(each.change) >= min(_LEAST_MARKED, each.before, each.now)
-        return is_large and shift.of_share(each.before, each.now).p_value < _MARKED_AT / len(
-            changes
-        )
+        is_large = abs(each.change) >= _LEAST_MARKED or each.relative_change >= _TWOFOLD
+        p_value = shift.of_share(each.before, each.now).p_value
+        return is_large and p_value * len(changes) < _MARKED_AT
 
     return tuple(each._replace(has_moved=is_real and has_moved(each)) for each in changes)
