@@ -54,7 +54,8 @@ def test_a_policy_has_the_figures_that_pandas_gives(source):
             check(each, t[rows], t, f"{key}_")
     assert found["by_rule"][-1]["alone"] is None
 
-    running = t.groupby("rule").profit.sum()[seen[::-1]].cumsum()
+    by_rule = t.groupby("rule")[["profit", "w"]].sum()
+    running = by_rule.profit[(by_rule.profit / by_rule.w).sort_values().index[::-1]].cumsum()
     best = seen[::-1][: running.argmax() + 1]
     assert found["best_cut"]["rules"] == best
     assert found["best_cut"]["profit"] == pytest.approx(running.max())
@@ -277,3 +278,13 @@ def test_invalid_rows_are_noted_once_for_all_outputs(source, caplog):
     measured, compared = said(caplog, "invalid rows")
     assert measured.startswith(f"{blank} rows are invalid, and left out in measuring `a`, `b`")
     assert compared.startswith(f"{blank} rows are invalid for `a`, `b` in the old file")
+
+
+def test_rules_without_scores_are_cut_by_what_they_earn_and_not_by_their_order():
+    rules = "a: if x = 1 then no\nb: if x = 2 then yes\nc: if x = 3 then no\nd: if x = 4 then yes\nelse no"
+    cases = {"x": [1, 2, 3, 4, 5], "earns": [-9, 5, -8, 7, -1]}
+    result = rulegen.parse(f"input x: number\ndecide y: yes, no\n{rules}").measure(
+        pd.DataFrame(cases), profit="earns"
+    )
+    cut = result.to_dict()["best_cut"]
+    assert (cut["rules"], cut["cases"], cut["profit"]) == (["d", "b"], 2, 12)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.metrics.counting.counts import Counts, Group, Tally, merged, split, summed
+from rulegen.metrics.counting.counts import Counts, Group, Tally, merged, ratio, split, summed
 from rulegen.metrics.counting.labels import items_in
 from rulegen.metrics.figures.bands import Band, Distribution
 from rulegen.metrics.figures.cuts import Cut, best_stop
@@ -125,7 +125,7 @@ class Breakdown:
 
     @cached_property
     def by_score(self) -> tuple[RankedRule, ...]:
-        """Rank the rules by the file's score, or in its order. Profit may reverse the ranking."""
+        """Rank the rules by score, from the end that pays more, or else by their profit a case."""
         if self.decision.collects:
             return ()
         order, ids = self._stop[0], (*self.decision.rule_ids, None)
@@ -248,8 +248,10 @@ class Breakdown:
     def _stop(self) -> tuple[list[int], int, bool]:
         """Give the rules' order for acting, how many of them pay, and whether it is reversed."""
         scores, sums = self.scores, self._rule_sums
-        order = sorted(range(len(sums)), key=lambda at: (scores[at] is None, -(scores[at] or 0)))
-        ranked = sum(score is not None for score in scores) or len(self.decision.rules)
+        ranked = sum(score is not None for score in scores)
+        # Without scores, the file's order says nothing of what pays.
+        keys = scores if ranked else [ratio(each.profit, each.cases) or 0.0 for each in sums]
+        order = sorted(range(len(sums)), key=lambda at: (keys[at] is None, -(keys[at] or 0)))
         steps, count, is_reversed = best_stop(np.array([sums[at].profit for at in order]), ranked)
         return [order[step] for step in steps], count, is_reversed
 
