@@ -55,7 +55,7 @@ class DifferenceView(Difference):
         lists = {"added": self.added, "removed": self.removed, "retyped": self.retyped}
         inputs = {"redeclared": [each._asdict() for each in self.redeclared]}
         last = list(self.effects.values())[-1:]
-        overall = overall_json(last[0]) if last and last[0].sample.is_broken_down else {}
+        overall = overall_json(last[0]) if last and last[0].is_broken_down else {}
         found = {"equivalent": self.equivalent, **lists, "renamed": self.renamed, **inputs}
         return found | overall | {"decisions": decisions}
 
@@ -121,19 +121,18 @@ def _changes_json(changes: Changes) -> dict[str, Any]:
 
 
 def _effect_text(decision: str, effect: Effect) -> Iterator[str]:
-    rows, share = describe_sample(effect.sample, effect.rows), percent(effect.moved / effect.rows)
+    rows, share = describe_sample(effect.sample, effect.rows), percent(effect.moving.share)
+    share += " of the weight" * bool(effect.sample.weight)
     lines = [f"{decision}: the outcome changes for {effect.moved:,} of {rows} ({share})"]
-    is_broken_down, is_listed = (
-        effect.sample.is_broken_down,
-        not any(m.varies for m in effect.moves),
-    )
-    if len(effect.swaps) < len(effect.moves) and is_listed and not is_broken_down:
-        totals = list(effect.by_outcome.items())[:_MOST_MOVES_SHOWN]
-        lines += (f"  {describe_move(*pair)}: {rows:,}" for pair, rows in totals)
+    is_listed = not any(move.varies for move in effect.moves)
+    if len(effect.swaps) < len(effect.moves) and is_listed and not effect.is_broken_down:
+        swaps = list(effect.swaps.items())[:_MOST_MOVES_SHOWN]
+        unit = " cases" * bool(effect.sample.weight)
+        lines += (f"  {describe_move(*pair)}: {amount(each.cases)}{unit}" for pair, each in swaps)
     yield "\n".join(lines)
-    if is_broken_down and not effect.moves:
+    if effect.sample.is_broken_down and not effect.moves:
         return
-    if is_broken_down:
+    if effect.is_broken_down and effect.moves:
         yield from swap_tables(effect)
     if effect.amounts and effect.moves:
         yield table((), describe_amounts(effect.amounts))

@@ -21,7 +21,7 @@ def swap_tables(effect: Effect) -> Iterator[str]:
         swaps = []
     rows = swaps[:_MOST_SWAPS_SHOWN] + [(["all that move"], effect.moving)] * (len(swaps) != 1)
     text = totals_table(["swap set"], [*rows, (["all cases"], effect.overall)], columns)
-    yield text + (f"\nThe event is {visible(effect.sample.event)}." if effect.sample.event else "")
+    yield text + (f"\nThe event is {visible(effect.event)}." if effect.event else "")
     rows = [
         ([spell_outcome(outcome) * (side == "old" or old is None), side], totals)
         for outcome, (old, new) in outcomes_compared(effect).items()
@@ -65,7 +65,7 @@ def group_change_table(effect: Effect) -> str:
 
 def overall_json(effect: Effect) -> dict[str, Any]:
     own = totals_json(effect.overall, "rows", "share", "event_lift", "event_share", "mean")
-    return {"event": effect.sample.event, **own}
+    return {"event": effect.event, **own}
 
 
 def swaps_json(effect: Effect) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def _changed_figures(effect: Effect) -> dict[str, tuple[float, float]]:
 
 
 def _outcome_totals(effect: Effect) -> list[dict[Value, Totals]]:
-    if not effect.metrics or not effect.sample.is_broken_down:
+    if not effect.metrics or not effect.is_broken_down:
         return [{}, {}]
     return [each.breakdown.by_outcome for each in effect.metrics]
 

@@ -1,4 +1,5 @@
 import math
+import re
 
 import polars as pl
 import pytest
@@ -183,10 +184,8 @@ def test_an_edit_above_the_rules_is_named():
     (kind,) = old.diff(new).changes["d"].kinds
     assert kind.edits == (("rate", "let rate = 0.1", "let rate = 0.2"),)
     assert "because `let rate = 0.1` became `let rate = 0.2`" in str(old.diff(new))
-    assert (
-        "let rate = 0.2"
-        in new.report(against=old).partition('id="changes"')[2].partition("<table")[0]
-    )
+    edits = new.report(against=old).partition('id="changes"')[2].partition("</table")[0]
+    assert re.search(r"rate\W+0\.1\W+0\.2", re.sub("<.*?>", " ", edits))
 
 
 @pytest.mark.parametrize(

@@ -103,3 +103,19 @@ def test_other_names_are_matched_by_hand(caplog):
     assert old.diff(new, match={"a": "d", "b": "c"}).equivalent is False
     with pytest.raises(RulegenError, match="the new file has no `b`"):
         old.diff(new, match="a=b")
+
+
+@pytest.mark.parametrize("options", [{}, {"label": "status"}, {"where": "status = good"}])
+def test_with_two_classes_the_swap_sets_have_their_events_unasked(source, options):
+    name = "risk" if "label" in options else "status"
+    text = f"input rate: number\ndecide {name}: bad, good\n  if rate > 19 then bad\n  else good"
+    old, new = rulegen.parse(text), rulegen.parse(text.replace("19", "15"))
+    result = old.diff(new, **source, weight="w", **options)
+    t = decided()
+    t = t[t.status.notna() & ~t.bad] if "where" in options else t
+    moved = t[t.rate.between(15, 19, inclusive="right")]
+    (swap,) = result.to_dict()["decisions"][name]["swaps"]
+    rate = moved.w[moved.bad].sum() / moved.w[moved.status.notna()].sum()
+    assert (swap["cases"], swap["event_rate"]) == pytest.approx((moved.w.sum(), rate))
+    assert f"({moved.w.sum() / t.w.sum():.1%} of the weight)" in str(result)
+    assert "The event is status = bad." in str(result)

@@ -281,7 +281,9 @@ def test_invalid_rows_are_noted_once_for_all_outputs(source, caplog):
 
 
 def test_rules_without_scores_are_cut_by_what_they_earn_and_not_by_their_order():
-    rules = "a: if x = 1 then no\nb: if x = 2 then yes\nc: if x = 3 then no\nd: if x = 4 then yes\nelse no"
+    rules = (
+        "if x = 1 then no\nb: if x = 2 then yes\nif x = 3 then no\nd: if x = 4 then yes\nelse no"
+    )
     cases = {"x": [1, 2, 3, 4, 5], "earns": [-9, 5, -8, 7, -1]}
     result = rulegen.parse(f"input x: number\ndecide y: yes, no\n{rules}").measure(
         pd.DataFrame(cases), profit="earns"

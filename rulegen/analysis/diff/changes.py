@@ -109,11 +109,13 @@ class NumberChange(NamedTuple):
 class Effect:
     """Describes all the cases, those that are `moving`, and their moves, the largest first.
 
+    The `event` is the sample's, or else that a case is labelled with the first of two classes.
     `swaps` adds up the moves from one outcome to another. If there are labels, or the sample is
     broken down, `metrics` has those of the old file and of the new on the rows valid in both.
     """
 
     sample: Sample
+    event: str | None
     overall: Totals
     moving: Totals
     moves: tuple[Move, ...]
@@ -129,6 +131,11 @@ class Effect:
     @property
     def moved(self) -> int:
         return self.moving.rows
+
+    @property
+    def is_broken_down(self) -> bool:
+        """Tell whether more is known of the cases that move than their number."""
+        return self.sample.is_broken_down or self.overall.event_rate is not None
 
     @property
     def by_outcome(self) -> dict[tuple[Value, Value], int]:

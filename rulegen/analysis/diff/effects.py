@@ -10,8 +10,7 @@ from rulegen.analysis.diff.changes import Effect, GroupChange
 from rulegen.analysis.diff.in_memory import TableRows
 from rulegen.analysis.diff.moves import Items, moves_of, number_change
 from rulegen.analysis.diff.versions import ComparedRows, OutputVersion
-from rulegen.language.spelling import spell_listed, spell_name
-from rulegen.metrics.counting.facts import Facts
+from rulegen.metrics.counting.facts import Facts, first_class_event
 from rulegen.metrics.counting.grouping import Coded
 from rulegen.metrics.counting.labels import as_shown, group_names
 from rulegen.metrics.decision import Metrics
@@ -21,6 +20,8 @@ from rulegen.metrics.options import SampleOptions
 from rulegen.metrics.rows import Rows, sample_of
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
+from rulegen.model.statements import Decision
+from rulegen.model.text import name_key
 from rulegen.model.types import NUMBER, Type
 from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
@@ -101,25 +102,29 @@ def _effects(pairs: Sequence[Versions], pick: _Pick) -> dict[str, Effect]:
 
 def _effect(rows: ComparedRows, valid: ComparedRows, versions: Versions, sample: Sample) -> Effect:
     """Count who moves among all the `rows`, and measure each version on the `valid` ones."""
-    book, decision = versions[1]
+    book = versions[1].book
     named = (rows.outline.find(each.decision.name) for each in reversed(versions))
     labels = rows.outline.require(sample.label) if sample.label else next(filter(None, named), None)
-    if labels and sample.is_broken_down and not sample.event:
-        sample = sample._replace(event=_has_first_class(labels, decision.attribute.type))
-    facts = rows.facts(book, sample)
+    facts, event = rows.facts(book, sample), sample.event
+    if labels and not event and (labelled := _two_class_decision(labels, versions)):
+        event, expression = first_class_event(rows.outline, labels, labelled)
+        facts = facts._replace(expressions={**facts.expressions, "event": expression})
     sample = sample._replace(is_monthly=facts.is_monthly)
+    sample = sample._replace(event=event) if sample.is_broken_down else sample
     items = rows.items(versions, sample, facts)
     parts = items.sums(Coded(items.moved, (False, True)))
     if not parts:
         raise RulegenError("there are no rows to compare", place=sample.source)
-    whole = Whole.asked_by(sample, parts.get(False, Sums()).plus(parts.get(True, Sums())))
+    moving = parts.get(True, Sums())
+    whole = Whole.asked_by(sample._replace(event=event), parts.get(False, Sums()).plus(moving))
     moves = moves_of(items, whole)
     swaps = added_by(((m.old, m.new), sums) for m, sums in moves if not m.varies)
     is_number = all(each.decision.attribute.type == NUMBER for each in versions)
     return Effect(
         sample,
+        event,
         whole.totals(whole.sums),
-        whole.totals(parts.get(True, Sums())),
+        whole.totals(moving),
         tuple(move for move, _ in moves),
         {pair: whole.totals(s) for pair, s in sorted(swaps.items(), key=lambda s: -s[1].rows)},
         _by_group(items, whole, book, sample),
@@ -128,11 +133,14 @@ def _effect(rows: ComparedRows, valid: ComparedRows, versions: Versions, sample:
     )
 
 
-def _has_first_class(column: str, type: Type) -> str | None:
-    """Write the condition that a column has the first of two classes, if there are two."""
-    if len(type.outcomes) != 2:
-        return None
-    return f"{spell_name(column)} = {spell_listed(type.values[0]) if type.values else 'true'}"
+def _two_class_decision(labels: str, versions: Versions) -> Decision | None:
+    """Give the version whose classes the column of labels holds, if they are just two."""
+    old, new = (each.decision for each in versions)
+    if _have_no_class_in_common(old.type, new.type):
+        found = next((d for d in (new, old) if name_key(d.name) == name_key(labels)), None)
+    else:
+        found = replace(new, type=_with_values_of(old.type, new.type))
+    return found if found and len(found.attribute.type.outcomes) == 2 else None
 
 
 def _by_group(

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from rulegen.language.spelling import spell_name
+from rulegen.language.spelling import spell_listed, spell_name
 from rulegen.metrics.counting.labels import AS_SPELLED
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column
+from rulegen.model.record import unlabelled_of
+from rulegen.model.statements import Decision, Input
 from rulegen.model.types import BOOLEAN, NUMBER, Type
 from rulegen.support.parallel import in_parallel
 from rulegen.tables.table import Table
@@ -62,3 +64,11 @@ def facts_of(
             expression = RowExpression(month, table, book, keyword, NUMBER)
         expressions[keyword] = expression
     return Facts(expressions, is_monthly)
+
+
+def first_class_event(outline: Table, labels: str, decision: Decision) -> tuple[str, RowExpression]:
+    """Write and parse the condition that a case is labelled with the first of two classes."""
+    type = decision.attribute.type
+    text = f"{spell_name(labels)} = {spell_listed(type.values[0]) if type.values else 'true'}"
+    book = RuleBook((Input(labels, type, unlabelled_of(decision)),))
+    return text, RowExpression(text, outline, book, "label", BOOLEAN)

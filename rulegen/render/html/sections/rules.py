@@ -29,6 +29,7 @@ from rulegen.render.html.sections.totals import (
 )
 from rulegen.support.formatting import amount, percent, quantity
 
+_LEAST_LIFT = 1.1  # below this, acting on a rule is hardly better than picking at random
 _FEW = 5
 
 
@@ -70,7 +71,7 @@ def priorities(view: DecisionView) -> Priorities | None:
     elif not view.decision.collects:
         order.sort(key=lambda at: -(parts[at].event_rate_low or 0))
     order = order[: min(_FEW, len(order) - 1)]
-    while order and (parts[order[-1]].event_lift or 0) <= 1:
+    while order and (parts[order[-1]].event_lift or 0) < _LEAST_LIFT:
         order.pop()
     if not order:
         return None
