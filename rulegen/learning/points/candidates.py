@@ -44,7 +44,7 @@ class SearchSpace:
         return {sign for sign in (1, -1) if -sign not in slopes}
 
 
-class Candidates:
+class CandidateTerms:
     """Lists the base, then each product of factors as a term, and then each with the other sign.
 
     They are every factor alone, the model's own `terms`, and promising products that extend those.

@@ -98,8 +98,8 @@ def why_no_points(found: Found, settings: LearnerSettings) -> Note:
     elif found.has_signal and (constraints.directions or constraints.min_cases):
         reason = "none that keeps to the constraints does better than chance"
     elif found.has_signal:
-        reason = "the columns say something about the target only in combination; "
-        reason += f"try {mention('method', 'rules')}"
+        reason = "none does clearly better than chance, though the columns may matter in "
+        reason += f"combination: try {mention('method', 'rules')}"
     else:
         reason = "none does clearly better than chance: "
         reason += "the columns may say nothing about the target, or more rows are needed"

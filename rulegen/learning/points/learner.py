@@ -3,7 +3,7 @@
 1. Sample the rows, and sort each attribute's values into bins (`data/dataset.py`). A term is a
    threshold, a set of categories, or for an amount a ramp or a product of conditions (`terms.py`).
 2. Train the teacher (`teacher/`), and blend its predictions into the targets, which takes noise
-   out of them. If it finds nothing, keep the real targets, and charge more for a condition.
+   out of them. If that finds nothing, keep the real targets, and charge more for a condition.
 3. Search for the terms with the least loss (`search.py`), at a price for each condition and for
    all that would make them harder to defend (`penalty.py`).
 4. If some fit the real targets better than the teacher did, search again on those alone.
@@ -72,26 +72,25 @@ def _best_path(
     search: AdditiveSearch, real: Objective, dataset: Dataset, core: int, advance: Advance
 ) -> tuple[list[AdditiveModel], bool]:
     """Take steps 2 to 4, and also say whether the teacher found any signal."""
+    price = DIRECT_PRICE
     taught = _taught(real, dataset, core)
-    if taught is None:
-        # The best of many candidates gains about the log of their number by chance.
-        price = DIRECT_PRICE + log(sum(dataset.bins.sizes))
-        path = search.run(_in_nats(real, _variance(real)), price, advance)
-        is_better = bool(path[-1].terms) and not real.is_logistic
-    else:
+    if taught:
         predictions, out_of_fold = taught
         checked = replace(real, targets=real.targets[:core], weights=real.weights[:core], offsets=0)
         teacher_loss = checked.loss(out_of_fold) / checked.weights.sum()
         # The noisier an amount is, the less its real values have to add.
-        trust = (
-            TRUST if real.is_logistic else min(2 * teacher_loss / _variance(real), 1) ** TRUST_POWER
-        )
+        noise = min(2 * teacher_loss / _variance(real), 1)
+        trust = TRUST if real.is_logistic else noise**TRUST_POWER
         blended = replace(real, targets=trust * predictions + (1 - trust) * real.targets)
         path = search.run(_in_nats(blended, 2 * teacher_loss), DISTILLED_PRICE, advance)
         optimism = OPTIMISM * (1 if real.is_logistic else 2 * teacher_loss)
-        expected = min(real.loss(model.totals) + optimism * model.conditions for model in path)
-        is_better = expected < teacher_loss * real.weights.sum()
-        price = DIRECT_PRICE
+        expected = [real.loss(model.totals) + optimism * model.conditions for model in path]
+        is_better = min(expected) < teacher_loss * real.weights.sum()
+    if not taught or min(expected) == expected[0]:
+        # The best of many candidates gains about the log of their number by chance.
+        price += log(sum(dataset.bins.sizes))
+        path = search.run(_in_nats(real, _variance(real)), price, advance)
+        is_better = bool(path[-1].terms) and not real.is_logistic
     if is_better:
         noise = 2 * real.loss(path[-1].totals) / real.weights.sum()
         path = search.run(_in_nats(real, noise), price, advance)

@@ -30,7 +30,7 @@ from rulegen.model.columns import Mask, Numbers
 BAND_CONDITIONS = 3  # A band needs at most this many: one for each end, and one for blanks.
 
 
-class _Band(NamedTuple):
+class _BinBand(NamedTuple):
     bins: Mask
     points: float
 
@@ -99,7 +99,7 @@ def _band_rules(attribute: BinnedAttribute, points: Numbers, most: int) -> list[
             band.bins[MISSING] = True
             break
     else:
-        bands.append(_Band(blank, float(points[MISSING])))
+        bands.append(_BinBand(blank, float(points[MISSING])))
     # A band with most of the values is the natural one for any others.
     others = max(by_typicality, key=lambda band: 2 * band.bins[1:].sum() >= attribute.size)
     rules = []
@@ -111,12 +111,12 @@ def _band_rules(attribute: BinnedAttribute, points: Numbers, most: int) -> list[
     return rules
 
 
-def _known_bands(attribute: BinnedAttribute, points: Numbers) -> list[_Band]:
+def _known_bands(attribute: BinnedAttribute, points: Numbers) -> list[_BinBand]:
     """Group the bins of values by their points: numbers in order, and categories from the most."""
     every = np.arange(attribute.size)
     order = every[1:] if attribute.edges is not None else 1 + np.argsort(-points[1:], kind="stable")
     runs = groupby(order.tolist(), points.tolist().__getitem__)
-    return [_Band(np.isin(every, list(bins)), level) for level, bins in runs]
+    return [_BinBand(np.isin(every, list(bins)), level) for level, bins in runs]
 
 
 def _base(totals: Numbers, is_positive: Mask, weights: Numbers) -> float:

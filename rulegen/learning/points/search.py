@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.points.candidates import Candidates, SearchSpace
+from rulegen.learning.points.candidates import CandidateTerms, SearchSpace
 from rulegen.learning.points.penalty import Penalty, reading_cost
 from rulegen.learning.points.regression import Objective, fit_points
 from rulegen.learning.points.selection import BASE, Quadratic, SubsetSearch
@@ -68,7 +68,7 @@ class AdditiveSearch(NamedTuple):
         space, has_floor = self.space, self.floor > -inf
         origin = self.floor if has_floor else model.base
         gradients, hessians = objective.derivatives(model.totals)
-        candidates = Candidates(
+        candidates = CandidateTerms(
             space, model.terms, model.points, gradients, hessians, objective.ridge
         )
         responses = gradients + hessians * (model.totals - origin)

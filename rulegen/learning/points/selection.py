@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.points.candidates import Candidates
+from rulegen.learning.points.candidates import CandidateTerms
 from rulegen.learning.points.penalty import Penalty
 from rulegen.learning.points.terms import BinnedAttribute, term_values
 from rulegen.model.columns import Numbers
@@ -39,7 +39,7 @@ class Quadratic:
 
     def __init__(
         self,
-        candidates: Candidates,
+        candidates: CandidateTerms,
         attributes: list[BinnedAttribute],
         responses: Numbers,
         hessians: Numbers,
@@ -76,7 +76,7 @@ class SubsetSearch:
 
     def __init__(
         self,
-        candidates: Candidates,
+        candidates: CandidateTerms,
         quadratic: Quadratic,
         penalty: Penalty,
         price: float,

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -70,7 +71,12 @@ def test_a_card_is_a_sum_of_whole_points_and_bands_of_its_total():
 
 @pytest.mark.parametrize("seed", range(2))
 def test_no_two_bands_of_an_attribute_hold_the_same_case(seed):
-    rules = learn(mixed_table(seed, 500), weight="w")
+    frame = mixed_table(seed, 500)
+    signs = frame.select(
+        pl.col("amount", "visits").rank() / 200, pl.col("plan").str.len_chars() / 3
+    )
+    sums = signs.fill_null(1).sum_horizontal()
+    rules = learn(frame.with_columns(y=sums > sums.median()), weight="w")
     pairs = combinations((rule.condition for rule in bands(rules)), 2)
     both = [all_of(pair) for pair in pairs if len(names_in(*pair)) == 1]
     lines = "".join(f"  if {print_expression(each)} then 1\n" for each in [*both, FALSE])
@@ -98,8 +104,8 @@ def test_what_was_never_seen_does_not_pass_for_the_safest():
 def test_bands_leave_no_gap_between_whole_numbers_or_listed_values():
     frame = applicants().assign(y=lambda t: np.where(t.loans * 10 > t.income - 30, "bad", "good"))
     grades = frame.assign(loans=np.array(list("abcefghi"))[frame.loans])
-    numbered = learn(frame, rising="loans", falling="income")
-    listed = learn(grades, rising="loans", ordered="loans=a,b,c,d,e,f,g,h,i")
+    numbered = learn(frame, rising="loans", falling="income", positive="bad")
+    listed = learn(grades, rising="loans", ordered="loans=a,b,c,d,e,f,g,h,i", positive="bad")
     for rules in (numbered, listed):
         assert not rulegen.parse(f"{rules.text}test y_points rises with loans\n").test().failures
         assert len(bands(rules)) > 4
