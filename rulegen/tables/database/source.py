@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any
 
 import polars as pl
@@ -15,6 +16,7 @@ from rulegen.tables.database.types import storage_of
 from rulegen.targets.sql.engines import MYSQL, find_dialect
 from rulegen.targets.sql.schema import Storage, storage_named
 from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.tokens import tokenize
 
 _QUERY = re.compile(r"(?:\s|--.*\n|/\*[\s\S]*?\*/)*+(?:\(|(?:select|with|values|from)\b\W)", re.I)
 _NOT_IN_POLARS = re.compile(r"\b(INTERVAL|UNION|VARIANT|BIT|BIGNUM|GEOMETRY|UHUGEINT)\b")
@@ -114,8 +116,17 @@ def _with_exact_floats(database: Database, sql: str) -> tuple[str, list[bool]]:
         return sql, []
     columns = (f"CAST({n} AS DOUBLE) AS {n}" if single else n for n, single in is_single.items())
     # Without a LIMIT, MariaDB drops the order of a query within another.
-    exact = f"SELECT {', '.join(columns)} FROM ({source} LIMIT {2**64 - 1}) AS t"
-    return exact, list(is_single.values())
+    if not _has_limit(sql):
+        source = f"{source.removesuffix(')')}{MYSQL.fence})"
+    return f"SELECT {', '.join(columns)} FROM {source} AS t", list(is_single.values())
+
+
+def _has_limit(sql: str) -> bool:
+    """Tell whether a MySQL query limits its own rows, outside any brackets."""
+    keys = [token.key for token in tokenize(sql, MYSQL)]
+    depths = accumulate((key == "(") - (key == ")") for key in keys)
+    outermost = {key for key, depth in zip(keys, depths, strict=True) if not depth}
+    return not outermost.isdisjoint(("limit", "fetch"))
 
 
 def _series(cells: Sequence[Any], is_single: bool) -> pl.Series:

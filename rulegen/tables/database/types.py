@@ -59,14 +59,9 @@ def storage_of(column: Sequence[Any], engine: str) -> Storage | None:
     kinds = _CODES.get(engine, _CLASSES).items()
     storage = next((kind for kind, codes in kinds if code in codes), None)
     if storage == "decimal":
-        is_short = precision and precision <= DOUBLE_DIGITS
-        return (
-            "integer"
-            if (engine, scale) == ("snowflake", 0)
-            else "decimal"
-            if is_short
-            else "long decimal"
-        )
+        if (engine, scale) == ("snowflake", 0):
+            return "integer"
+        return "decimal" if precision and precision <= DOUBLE_DIGITS else "long decimal"
     if code is float and precision == _SINGLE_BITS:
         return "single"
     return "enum" if engine == "postgresql" and code >= _FIRST_USER_TYPE else storage

@@ -204,9 +204,8 @@ class CellReader:
         return dialect.trim.format(text, spell.text(ends), spell.text(f"^[{ends}]+|[{ends}]+$"))
 
     def midnight(self, day: str) -> str:
-        return (self._dialect.midnight or f"CAST({{0}} AS {self._dialect.types.date_time})").format(
-            day
-        )
+        dialect = self._dialect
+        return (dialect.midnight or f"CAST({{0}} AS {dialect.types.date_time})").format(day)
 
     def _numbers(self, column: str, word: str) -> list[tuple[str, str]]:
         dialect = self._dialect

@@ -23,6 +23,7 @@ from rulegen.targets.sql.schema import (
     Schema,
     Storage,
     StoredColumn,
+    may_keep_collation,
 )
 from rulegen.targets.sql.spelling import Spelling
 from rulegen.targets.sql.values import CELLS, INPUTS, Fragment, NamedValues
@@ -88,7 +89,7 @@ class InputReader:
     def _native(self, read: Read, sql: str, column: StoredColumn) -> InputValue | None:
         """Read a number, a boolean or a date from a column of its own kind."""
         spell, type, storage = self._spell, read.input.type, cast(Storage, column.storage)
-        value = sql if self._schema.is_plain else self._cells.present(sql, storage)
+        value = self._present(sql, storage)
         literals = None
         if type.kind == "boolean" and storage == "integer":
             if not column.is_tidy:
@@ -107,7 +108,7 @@ class InputReader:
             )
         elif storage == "date time":
             value = spelling_of("day_of", (), spell).format(value)
-        fragment = Fragment(sql) if value == sql else self._keep(read, value, INPUTS)
+        fragment = self._kept_if_changed(read, sql, value)
         return InputValue(self._without_codes(read, fragment), literals)
 
     def _number(self, read: Read, value: str, storage: Storage) -> str:
@@ -149,7 +150,7 @@ class InputReader:
         literals: dict[Value, list[str]] = defaultdict(list)
         for word, literal in cells.items():
             literals[reading.replaced.get(word, word)].append(literal)
-        return InputValue(Fragment(sql), literals)
+        return InputValue(self._kept_if_changed(read, sql, self._present(sql, storage)), literals)
 
     def _trusted(self, read: Read, sql: str, storage: Storage | None) -> InputValue:
         """Read text that is spelled as it is declared, with no padding and no empty cells."""
@@ -233,6 +234,12 @@ class InputReader:
             sql = cells.key(self._named(slot, "text", sql, CELLS), name, read.reading)
         return self._keep(read, sql, level)
 
+    def _present(self, sql: str, storage: Storage) -> str:
+        return sql if self._schema.is_plain else self._cells.present(sql, storage)
+
+    def _kept_if_changed(self, read: Read, column: str, value: str) -> Fragment:
+        return Fragment(column) if value == column else self._keep(read, value, INPUTS)
+
     def _without_codes(self, read: Read, value: Fragment) -> Fragment:
         codes = [
             self._spell.value(code, read.slot.type) for code in read.input.reading.blank_values
@@ -249,9 +256,7 @@ class InputReader:
 
     def _suits_any_collation(self, read: Read) -> bool:
         """Tell whether it does no harm that a column's collation may ignore case and accents."""
-        type = read.input.type
-        is_plain_list = bool(type.values) and not type.exact and "".join(type.values).isascii()
-        return is_plain_list and self._is_only_matched(read)
+        return may_keep_collation(read.input.type) and self._is_only_matched(read)
 
     def _is_only_matched(self, read: Read) -> bool:
         """Tell whether an input is only tested for being blank, or one of some values."""

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from rulegen.language.printer import print_book
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Input
-from rulegen.model.types import Kind
+from rulegen.model.types import Kind, Type
 
 # The kinds of column that a query can read without asking for the type. A decimal is long if a
 # double may not hold all its digits, and an enum is whatever else needs a cast to be text.
@@ -84,6 +84,11 @@ class Schema:
     def column(self, input: Input) -> StoredColumn:
         expected = NATIVE[input.type.kind][0] if self.is_plain else None
         return self.columns.get(input.name) or StoredColumn(input.name, expected, self.is_plain)
+
+
+def may_keep_collation(type: Type) -> bool:
+    """Tell whether a type is a list whose values no collation takes for one another."""
+    return bool(type.values) and not type.exact and "".join(type.values).isascii()
 
 
 def storage_named(type: str) -> Storage | None:

@@ -39,7 +39,7 @@ SHORT_LIST = 12
 
 _BEFORE_OUTCOME = re.compile(r"^(.* then |(\S+: )?(else|always) )")
 _SHORT_ENOUGH_TO_REPEAT = 60
-_COMMENT_WIDTH, _OUTCOME_WIDTH = 90, 30
+_COMMENT_WIDTH, _OUTCOME_WIDTH = 90, 32
 
 
 class QuerySteps:

@@ -54,6 +54,9 @@ def test_reading_floats_whole_keeps_the_querys_order(database):
     ordered = "SELECT x FROM floats ORDER BY x DESC"
     assert read(database, ordered).rows() == [(3,), (2,), (1,)]
     assert read(database, f"{ordered} LIMIT 2").rows() == [(3,), (2,)]
+    named = "WITH few AS (SELECT x FROM floats LIMIT 9) SELECT x FROM few ORDER BY x DESC -- why"
+    assert read(database, named).rows() == [(3,), (2,), (1,)]
+    assert read(database, f"({ordered} LIMIT 2);").rows() == [(3,), (2,)]
 
 
 @pytest.mark.parametrize("database", each("duckdb", "postgres"), indirect=True)

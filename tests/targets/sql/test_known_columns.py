@@ -114,6 +114,23 @@ def test_rows_that_come_after_compiling_are_still_trimmed_and_folded(database):
     assert [row[3] for row in sorted(database.rows(query)[1])] == [None, None, "a"]
 
 
+@pytest.mark.parametrize("database", each("sqlite"), indirect=True)
+def test_empty_text_among_codes_is_missing(database):
+    rules = parse("input x: yes, no\ndecide d: a, b\n  if x != yes then a\n  else b")
+    cases = [{"x": cell} for cell in (1, 0, "", " ")]
+    rows = run_sql(database, rules, cases, {"x": "INTEGER"}, "db")
+    assert column(rows, "d_outcome") == ["b", "a", "b", "b"]
+
+
+@pytest.mark.parametrize("database", each("mysql"), indirect=True)
+def test_a_collation_does_not_make_an_unlisted_value_a_listed_one(database):
+    rules = parse("input x: rose, red\ndecide d: a, b\n  if x = rose then a\n  else b")
+    rows = run_sql(database, rules, [{"x": "rose"}, {"x": "rosé"}], form="db")
+    assert column(rows, "d_outcome") == ["a", "b"]
+    with pytest.raises(RulegenError, match='"rosé", which its collation takes for a listed'):
+        compiled(database, rules, "plain db")
+
+
 def test_a_column_with_a_near_miss_stops_the_query(database):
     with pytest.raises(Exception, match="column `Contract` is not spelled as it is listed"):
         run_sql(database, TELCO, [CUSTOMER | {"Contract": "Month to month"}], form="db")
