@@ -1,6 +1,7 @@
 """The options of every command that reads a table."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import field
@@ -15,6 +16,7 @@ from rulegen.support.files import PathLike, guard_output, is_same_file
 from rulegen.support.options import Flag, as_share, mention, options
 from rulegen.tables.url import database_file
 
+_QUERY = re.compile(r"(?:\s|--.*\n|/\*[\s\S]*?\*/)*+(?:\(|(?:select|with|values|from)\b\W)", re.I)
 # A path, `-`, or a pandas, Polars or Arrow frame. With `db`, a table's name or a query.
 Data = Any
 # Several names, or one text with commas between them.
@@ -143,6 +145,10 @@ class FitOptions(HoldoutOptions):
 
 def new_names(given: Names) -> list[str]:
     return [trim(str(name)) for name in (given.split(",") if isinstance(given, str) else given)]
+
+
+def is_query(table_or_query: str) -> bool:
+    return _QUERY.match(table_or_query) is not None
 
 
 def is_named(data: Data) -> bool:

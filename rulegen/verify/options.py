@@ -6,7 +6,7 @@ from typing import Annotated
 
 from rulegen.support.files import PathLike
 from rulegen.support.options import Flag, given, options
-from rulegen.tables.options import DATA, Data, ReadOptions, require_data
+from rulegen.tables.options import DATA, Data, ReadOptions, is_query, require_data
 from rulegen.targets.options import Derived, Prefix, Reasons, SqlOptions
 
 
@@ -24,6 +24,11 @@ class VerifyOptions(ReadOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_data(self.data, [name for name in given(self, ReadOptions) if name != "db"])
+
+    @property
+    def is_query(self) -> bool:
+        """Tell whether DATA is the text of a query, and not the name of a table or a file."""
+        return isinstance(self.data, str) and is_query(self.data)
 
     @property
     def compiling(self) -> SqlOptions:

@@ -1,28 +1,21 @@
-"""Runs the SQL that ships: what `compile` writes, or a file of the user's."""
+"""Runs one query on cases, or on its own table, and picks the added columns from its result."""
 
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, takewhile
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-from rulegen.model.book import RuleBook
-from rulegen.model.outputs import output_name, reason_name
 from rulegen.model.text import name_key
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import listing, shown
-from rulegen.support.options import flag_of, given
 from rulegen.tables.database.connection import Database, EngineError
 from rulegen.tables.database.source import batches
-from rulegen.targets.options import SqlOptions
 from rulegen.targets.sql.schema import Schema
 from rulegen.targets.sql.spelling import Spelling
 from rulegen.verify import storage
 from rulegen.verify.cases import NUMBERING
 from rulegen.verify.comparison import Answer
-from rulegen.verify.options import VerifyOptions
 from rulegen.verify.sql_text import SqlText
 
 _INLINE_ROWS = 200
@@ -108,31 +101,3 @@ def returned(result: pl.DataFrame, names: Sequence[str]) -> list[str]:
     if absent := [shown(name) for name in names if not found[name]]:
         raise EngineError(f"it does not return {listing(absent)}")
     return list(found.values())
-
-
-def command_for(book: RuleBook, options: SqlOptions) -> str:
-    """Write the `compile` command that has these options."""
-    words = ["rulegen", "compile", book.source, flag_of("to"), "sql"]
-    for name in sorted(given(options, SqlOptions)):
-        value = getattr(options, name)
-        words += [flag_of(name)] if value is True else [flag_of(name), str(value)]
-    return shlex.join(words)
-
-
-def as_compiled(sql: SqlText, book: RuleBook, options: VerifyOptions) -> VerifyOptions:
-    """Add to the options the `prefix`, `derived`, `reasons` and `plain` that a file shows."""
-    aliases, prefix = sql.aliases(), options.prefix
-    if book.decisions and not prefix:
-        outcome = output_name(book.decisions[0].name, "outcome")
-        ending = (name[: -len(outcome)] for name in aliases if name.endswith(outcome))
-        prefix = min(ending, key=len, default="")
-    keys = set(map(name_key, aliases))
-
-    def has(name: object) -> bool:
-        return name_key(f"{prefix}{name}") in keys
-
-    sums = [decision.name for decision in book.decisions if decision.policy == "sum"]
-    ranks = takewhile(lambda rank: any(has(reason_name(name, rank)) for name in sums), count(1))
-    derived = options.derived or any(map(has, book.derived))
-    reasons = options.reasons or max(ranks, default=0)
-    return replace(options, prefix=prefix, derived=derived, reasons=reasons, plain=sql.is_plain)

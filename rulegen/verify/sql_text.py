@@ -105,12 +105,10 @@ class SqlText:
         keys, mentions, is_query = self._keys, [], [True]
         for at, key in enumerate(keys[:-3]):
             # Within brackets that hold no query, as those of `extract` do, `FROM` names no table.
-            if key in ("(", ")"):
-                is_query = (
-                    [*is_query, keys[at + 1] in ("select", "with")]
-                    if key == "("
-                    else is_query[:-1] or [True]
-                )
+            if key == "(":
+                is_query.append(keys[at + 1] in ("select", "with"))
+            elif key == ")":
+                is_query = is_query[:-1] or [True]
             if key != "from" or not is_query[-1] or keys[at - 1] == "distinct":
                 continue
             end = at + 2

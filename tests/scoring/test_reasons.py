@@ -57,9 +57,9 @@ def test_a_spark_frame_gets_reasons(name):
 
 
 def test_verify_tries_reasons_unasked(monkeypatch):
-    from rulegen.verify import verify
+    from rulegen.verify import queries
 
     assert RULES.verify().ok
-    export = verify.export_sql
-    monkeypatch.setattr(verify, "export_sql", lambda *given: export(*given).replace("'b'", "'a'"))
+    export = queries.export_sql
+    monkeypatch.setattr(queries, "export_sql", lambda *given: export(*given).replace("'b'", "'a'"))
     assert any("s_reason_1" in each.found for each in RULES.verify().disagreements)

@@ -13,12 +13,12 @@ import polars as pl
 from rulegen.support.errors import RulegenError
 from rulegen.tables.database.connection import BATCH_ROWS, Database, EngineError, connect
 from rulegen.tables.database.types import storage_of
+from rulegen.tables.options import is_query
 from rulegen.targets.sql.engines import MYSQL, find_dialect
 from rulegen.targets.sql.schema import Storage, storage_named
 from rulegen.targets.sql.spelling import Spelling
 from rulegen.targets.sql.tokens import tokenize
 
-_QUERY = re.compile(r"(?:\s|--.*\n|/\*[\s\S]*?\*/)*+(?:\(|(?:select|with|values|from)\b\W)", re.I)
 _NOT_IN_POLARS = re.compile(r"\b(INTERVAL|UNION|VARIANT|BIT|BIGNUM|GEOMETRY|UHUGEINT)\b")
 _PLAIN = {bool, int, float, str, bytes, date, time, Decimal}
 
@@ -27,18 +27,18 @@ def read_batches(url: str, table_or_query: str) -> Iterator[pl.DataFrame]:
     """Read a table or query as one or more frames. With no rows, the only frame is empty."""
     with connect(url) as database:
         source = as_table(database, table_or_query)
-        is_query = _QUERY.match(table_or_query)
-        yield from batches(database, table_or_query if is_query else f"SELECT * FROM {source}")
+        sql = table_or_query if is_query(table_or_query) else f"SELECT * FROM {source}"
+        yield from batches(database, sql)
 
 
 def name_of(table_or_query: str) -> str:
     """Return what messages and the `measured` line call a table or query."""
-    return "query" if _QUERY.match(table_or_query) else table_or_query
+    return "query" if is_query(table_or_query) else table_or_query
 
 
 def as_table(database: Database, table_or_query: str) -> str:
     """Return the SQL that stands for a table or query after `FROM`."""
-    if _QUERY.match(table_or_query):
+    if is_query(table_or_query):
         return f"(\n{table_or_query.rstrip().removesuffix(';')}\n)"
     return Spelling(database.nearest_dialect).table(table_or_query)
 
