@@ -124,7 +124,9 @@ def test_a_ramp_follows_the_scale_of_its_input(factor):
 
 
 def test_a_learned_sum_follows_a_rise_in_prices():
-    table = noisy(OLD, 30).select("income", "age", "plan", "y")
+    # The learner has no rate for one plan alone, and refitting would improve on its stand-ins.
+    tariff = OLD.replace("if plan = a then", "if plan = a then 40\n  always")
+    table = noisy(tariff, 30).select("income", "age", "plan", "y")
     rules = learn(table, "y", method="points")
     assert not rules.refit(table).changes
     found = rules.refit(risen := table.with_columns(pl.col("y") * 1.3))
