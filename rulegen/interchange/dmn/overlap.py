@@ -1,113 +1,135 @@
 """Finds rules that can be true together, which DMN's `UNIQUE` and `ANY` call an error."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator
+from itertools import accumulate
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulegen.model.book import RuleBook
-from rulegen.model.expressions import Between, Compare, Constant, Expression, Name, terms
+from rulegen.model.expressions import Between, Compare, Constant, Expression, In, Name, terms
 from rulegen.model.statements import Decision
-from rulegen.model.types import Value, as_number
+from rulegen.model.types import as_number
 
-# The solver would take seconds on a longer table.
-_MOST_RULES_SOLVED = 500
+# The solver would take seconds on more rules.
+MOST_RULES_SOLVED = 500
 
 # An end of a range is a value, and 1 if it is just above that value or -1 if just below.
 _End = tuple[Any, int]
-_Ranges = dict[Name, tuple[_End, _End]]
+_Range = tuple[_End, _End]
 
 
-def overlap_in(
-    book: RuleBook, decision: Decision, may_agree: bool = False
-) -> tuple[str, ...] | None:
-    """Give the ids of rules that are true for one case, none if there are none, or None if unsure.
+class _Extent(NamedTuple):
+    """Holds a rule's position and, for some attributes, ranges outside which it is not true."""
 
-    If they `may_agree`, rules that have the same outcomes do not count.
+    position: int
+    ranges: dict[Name, list[_Range]]
+
+
+def overlapping(book: RuleBook, decision: Decision, may_agree: bool = False) -> list[list[int]]:
+    """Give the positions of the rules that are not proved to be true only by themselves.
+
+    Each rule is a group of its own, unless rules with the same outcomes `may_agree`.
     """
     conditions = [rule.condition for rule in decision.rules if rule.condition]
-    if _are_apart(list(map(_ranges, conditions))):
-        return ()
-    if len(conditions) > _MOST_RULES_SOLVED:
-        return None
-    groups: dict[Hashable, list[int]] = defaultdict(list)
-    for at, rule in enumerate(decision.rules[: len(conditions)]):
-        groups[rule.outcomes if may_agree else at].append(at)
-    needed = RuleBook(tuple(book.needed_for([decision.name])))
-    found = _solved(needed, conditions, list(groups.values()))
-    return None if found is None else tuple(decision.rule_ids[at] for at in found)
+    extents = [_Extent(at, _ranges(condition)) for at, condition in enumerate(conditions)]
+    suspects = sorted(set(_not_apart(extents)))
+    by_outcome: dict[Hashable, list[int]] = defaultdict(list)
+    for at in suspects:
+        by_outcome[decision.rules[at].outcomes if may_agree else at].append(at)
+    groups = list(by_outcome.values()) if len(by_outcome) > 1 else []
+    if not groups or len(suspects) > MOST_RULES_SOLVED:
+        return groups
+    return _solved(RuleBook(tuple(book.needed_for([decision.name]))), conditions, groups)
 
 
-def _are_apart(rules: list[_Ranges]) -> bool:
-    """Split the rules wherever an attribute's ranges leave a gap, until each rule is alone."""
+def _not_apart(rules: list[_Extent]) -> Iterator[int]:
+    """Split the rules wherever an attribute's ranges leave a gap, and yield those left together."""
     pending = [rules] if rules[1:] else []
+    seen = set()  # rules that list several values may meet in several parts
     while pending:
         rows = pending.pop()
-        shared = (name for name in rows[0] if all(name in row for row in rows))
-        groups = next((found for name in shared if (found := _split(rows, name))[1:]), None)
-        if groups is None:
-            return False
-        pending += (group for group in groups if group[1:])
-    return True
+        shared = (name for name in rows[0].ranges if all(name in row.ranges for row in rows))
+        splits = (_split(rows, name) for name in shared)
+        parts = next((each for each in splits if max(map(len, each)) < len(rows)), None)
+        if parts is None:
+            yield from (row.position for row in rows)
+        for part in parts or ():
+            if part[1:] and (key := frozenset(row.position for row in part)) not in seen:
+                seen.add(key)
+                pending.append(part)
 
 
-def _split(rows: list[_Ranges], name: Name) -> list[list[_Ranges]]:
-    groups: list[list[_Ranges]] = []
+def _split(rows: list[_Extent], name: Name) -> list[list[_Extent]]:
+    parts: list[dict[int, _Extent]] = []
     reach = None
-    for row in sorted(rows, key=lambda row: row[name]):
-        low, high = row[name]
+    ranges = ((ends, row) for row in rows for ends in row.ranges[name])
+    for (low, high), row in sorted(ranges, key=lambda pair: pair[0]):
         if reach is None or low > reach:
-            groups.append([])
-        groups[-1].append(row)
+            parts.append({})
+        parts[-1][row.position] = row
         reach = high if reach is None else max(reach, high)
-    return groups
+    return [list(part.values()) for part in parts]
 
 
-def _ranges(condition: Expression) -> _Ranges:
-    """Give, for some attributes, a range outside which the condition is not true."""
-    found: _Ranges = {}
+def _ranges(condition: Expression) -> dict[Name, list[_Range]]:
+    found: dict[Name, list[_Range]] = {}
     for test in terms(condition):
         match test:
-            case Compare(sign, Name() as name, Constant() as limit) if sign != "!=":
-                limits = [(sign, limit)]
-            case Between(Name() as name, Constant() as first, Constant() as last):
-                limits = [(">=", first), ("<=", last)]
-            case _:
-                continue
-        for sign, limit in limits:
-            if isinstance(limit.value, str) and sign == "=":
-                found[name] = ((name.type.key(limit.value), 0),) * 2
-            elif limit.type == name.type and not isinstance(limit.value, str | None):
-                low, high = found.get(name, ((-inf, 0), (inf, 0)))
-                end = as_number(limit.value), (sign == ">") - (sign == "<")
-                found[name] = (
-                    low if "<" in sign else max(low, end),
-                    high if ">" in sign else min(high, end),
-                )
+            case Compare("=", Name() as name, key):
+                found |= _points(name, (key,))
+            case In(Name() as name, keys, False):
+                found |= _points(name, keys)
+            case Compare(sign, Name() as name, limit) if sign != "!=":
+                _narrow(found, name, sign, limit)
+            case Between(Name() as name, first, last):
+                _narrow(found, name, ">=", first)
+                _narrow(found, name, "<=", last)
     return found
+
+
+def _points(name: Name, keys: tuple[Expression, ...]) -> dict[Name, list[_Range]]:
+    """Give a range of one value for each key, if they are all constants."""
+    values = [_comparable(name, key) for key in keys]
+    return {} if None in values else {name: [((value, 0), (value, 0)) for value in values]}
+
+
+def _narrow(found: dict[Name, list[_Range]], name: Name, sign: str, limit: Expression) -> None:
+    if isinstance(value := _comparable(name, limit), float):
+        end = value, (sign == ">") - (sign == "<")
+        found[name] = [
+            (low, min(high, end)) if "<" in sign else (max(low, end), high)
+            for low, high in found.get(name, [((-inf, 0), (inf, 0))])
+        ]
+
+
+def _comparable(name: Name, operand: Expression) -> str | float | None:
+    """Give a constant in the form in which it is compared with an attribute."""
+    if not isinstance(operand, Constant) or operand.value is None:
+        return None
+    if isinstance(operand.value, str):
+        return name.type.key(operand.value)
+    return float(as_number(operand.value)) if operand.type == name.type else None
 
 
 def _solved(
     book: RuleBook, conditions: list[Expression], groups: list[list[int]]
-) -> list[int] | None:
-    """Find a case that meets conditions in two groups, and give their positions."""
+) -> list[list[int]]:
+    """Keep the groups of conditions that a case may meet together with some other group."""
     from rulegen.solver.circuit import FALSE
     from rulegen.solver.reachability import Reachability
 
-    reach = Reachability(book, conditions)
-    circuit, earlier, clashes = reach.solver.circuit, FALSE, []
-    for group in groups:
-        matches = circuit.any(reach.truth(conditions[at]) for at in group)
-        clashes.append(circuit.all([earlier, matches]))
-        earlier = circuit.any([earlier, matches])
-
-    def met_by(case: Mapping[str, Value]) -> list[int]:
-        met = (
-            [at for at in each if reach.lowered.is_true(conditions[at], case)] for each in groups
-        )
-        return sorted(positions[0] for positions in met if positions)
-
-    case, is_decided = reach.solver.find(
-        [circuit.any(clashes)], lambda c: len(met_by(c)) > 1, False
+    reach = Reachability(book, (conditions[at] for group in groups for at in group))
+    circuit, solve = reach.solver.circuit, reach.solver.sat.solve
+    matches = [circuit.any(reach.truth(conditions[at]) for at in group) for group in groups]
+    above, below = (
+        list(accumulate(each, lambda *pair: circuit.any(pair), initial=FALSE))
+        for each in (matches, matches[::-1])
     )
-    return met_by(case) if case is not None else [] if is_decided else None
+    clashes = [
+        circuit.all([own, circuit.any([above[at], below[-2 - at]])])
+        for at, own in enumerate(matches)
+    ]
+    if solve([circuit.any(clashes)]) is False:
+        return []
+    return [group for at, group in enumerate(groups) if solve([clashes[at]]) is not False]

@@ -1,4 +1,6 @@
+import random
 from datetime import datetime
+from itertools import product
 
 import pytest
 
@@ -205,6 +207,46 @@ def test_camundas_files_need_no_inputs_or_variables(tmp_path, caplog, reference)
 def test_a_table_on_which_engines_fail_or_differ_gets_a_note(tmp_path, caplog, logic, note):
     read(tmp_path, model(X, decision("r", logic)))
     assert note in caplog.text if note else not caplog.text
+
+
+@pytest.mark.parametrize("policy", ["UNIQUE", "ANY"])
+@pytest.mark.parametrize("seed", range(12))
+def test_a_case_that_breaks_the_hit_policy_has_no_outcome(tmp_path, policy, seed):
+    values = [None, 1, 2, 3, 4]
+    entries = {"-": values, "1": [1], "2": [2], "1, 3": [1, 3], "2, 4": [2, 4], "> 2": [3, 4]}
+    entries |= {"[2..3]": [2, 3], "< 2": [1], "not(1, 2)": [None, 3, 4], "null": [None]}
+    rng = random.Random(seed)
+    rows = [(*rng.choices([*entries], k=2), rng.randint(1, 3)) for _ in range(rng.randint(2, 6))]
+    logic = table(policy, "xy", ["|".join(map(str, row)) for row in rows])
+    rules = read(tmp_path, model(X, data("y", "number"), decision("r", logic)))
+    for x, y in product(values, values):
+        hits = [
+            outcome
+            for first, second, outcome in rows
+            if x in entries[first] and y in entries[second]
+        ]
+        hits = list(set(hits)) if policy == "ANY" else hits
+        assert outcomes(rules, x=x, y=y)["r"] == (hits[0] if len(hits) == 1 else None)
+
+
+def test_a_long_table_is_guarded_only_if_its_keys_may_meet(tmp_path):
+    rows = [f"{2 * n}, {2 * n + 1}|{n}" for n in range(510)]
+    assert (
+        "conflict" not in read(tmp_path, model(X, decision("r", table("UNIQUE", "x", rows)))).text
+    )
+    rules = read(tmp_path, model(X, decision("r", table("UNIQUE", "x", [*rows, "1000|7"]))))
+    assert [outcomes(rules, x=x)["r"] for x in (1000, 1001)] == [None, 500]
+
+
+def test_calculated_outcomes_that_may_conflict_are_refused(tmp_path):
+    xml = model(X, decision("r", table("ANY", "x", ["< 5|x", "< 3|1"])))
+    assert "`ANY` among calculated outcomes" in refusal(tmp_path, xml)
+
+
+def test_an_input_that_its_type_does_not_allow_is_null(tmp_path):
+    parts = item("tCount", "number", "> 0, -1"), data("n", "tCount"), decision("r", "n * 2")
+    rules = read(tmp_path, model(*parts))
+    assert [outcomes(rules, n=n)["r"] for n in (3, -1, 0)] == [6, -2, None]
 
 
 DOUBLING = [knowledge(f"f{n}", ["v"], f"f{n + 1}(v) + f{n + 1}(v)") for n in range(20)]

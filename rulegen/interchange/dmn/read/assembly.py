@@ -13,12 +13,13 @@ from rulegen.model.book import RuleBook
 from rulegen.model.edit import insert
 from rulegen.model.statements import Decision, Definition, Fitted, Input, Written, defines
 from rulegen.support.errors import RulegenError
-from rulegen.support.formatting import counted
-from rulegen.support.notes import note
 
 
-def assemble(statements: Statements, original: RuleBook, source: str) -> RuleBook:
-    """Make the book, with the comments and tests of the `original` that it was exported from."""
+def assemble(statements: Statements, original: RuleBook, source: str) -> tuple[RuleBook, int]:
+    """Make the book, with the comments and tests of the `original` that it was exported from.
+
+    Also give the number of those tests that no longer fit, and so have become comments.
+    """
     positions = {str(name): at for at, name in enumerate(original.attributes)}
 
     def position(definition: Definition) -> tuple[bool, int]:
@@ -30,14 +31,12 @@ def assemble(statements: Statements, original: RuleBook, source: str) -> RuleBoo
     )
     book = insert(replace(original, statements=(*definitions, *original.tests)))
     try:
-        return _drafted(book, statements, source, ()).book()
+        return _drafted(book, statements, source, ()).book(), 0
     except RulegenError as error:
         broken = {problem.place or "" for problem in error.problems}
         if not broken <= {_test_place(source, at) for at in range(len(book.tests))}:
             raise
-    message = f"{counted(len(broken), 'test')} no longer fit the rules, and became comments"
-    note("tests left out", message, tests=len(broken))
-    return _drafted(book, statements, source, broken).book()
+    return _drafted(book, statements, source, broken).book(), len(broken)
 
 
 def _drafted(book: RuleBook, statements: Statements, source: str, broken: Collection[str]) -> Draft:

@@ -57,9 +57,9 @@ class NodeReader:
 
     def _input(self, node: GraphNode, name: str) -> FeelValue:
         value, old = self._types.input(name, node.type), self._original.source_of(node)
-        new = self._statements.definition(value.name) if isinstance(value, Name) else None
-        if isinstance(old, Input) and isinstance(new, Input):
-            return self._statements.redeclare(new, old)
+        if isinstance(old, Input) and isinstance(new := self._statements.definition(name), Input):
+            redeclared = self._statements.redeclare(new, old)
+            return redeclared if value == Name(name, new.type) else value
         return value
 
     def _decision(

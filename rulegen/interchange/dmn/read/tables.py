@@ -262,7 +262,7 @@ class TableReader:
         for at, rule in enumerate(rules):
             if rule.is_always != (policy in ("sum", "min", "max") and rule.condition == TRUE):
                 rules[at] = replace(rule, is_always=not rule.is_always)
-        if policy == "first" and rules and rules[-1].condition == TRUE:
+        if self._kind in ("FIRST", "PRIORITY") and rules and rules[-1].condition == TRUE:
             rules[-1] = replace(rules[-1], condition=None, label=None)
         elif policy == "sum" and rules[-1:] == [Rule(TRUE, number(0), is_always=True)]:
             rules.pop()  # a `sum` starts from 0

@@ -24,14 +24,13 @@ from rulegen.interchange.dmn.feel.values import (
     no_equivalent,
 )
 from rulegen.interchange.dmn.read.lists import alternatives
-from rulegen.interchange.dmn.read.statements import Statements
+from rulegen.interchange.dmn.read.statements import Statements, as_let
 from rulegen.model.expressions import TRUE, Constant, Expression, Name
-from rulegen.model.statements import Comments, Decision, Input
+from rulegen.model.statements import Decision, Input
 from rulegen.model.types import BOOLEAN, CALENDAR_ENDS, DATE, DATE_TIME, NUMBER, Type, listed
 from rulegen.support.errors import RulegenError
-from rulegen.support.formatting import one_line, shown
+from rulegen.support.formatting import shown
 from rulegen.support.limits import MAX_DMN_DEPTH, MAX_FLATTENED_INPUTS
-from rulegen.support.notes import Note
 
 # FEEL's own names for types, with those of Camunda and XML Schema.
 _SIMPLE = {
@@ -125,21 +124,21 @@ class TypeTable:
             return Untyped(name)
         if item.base not in _SIMPLE:
             return Unusable(f"the rule language has no type for `{name}`, a `{item.base}`")
-        return self._statements.add(self.declared(name, item))
+        return self._declared(name, item)
 
-    def declared(self, name: str, item: ItemDefinition) -> Input:
-        """Make the declaration of an input of a simple type, with its allowed values."""
-        input = Input(name, _SIMPLE[item.base])
+    def _declared(self, name: str, item: ItemDefinition) -> Name:
+        """Declare an input of a simple type, and give the name that has its value if allowed."""
+        input, statements = Input(name, _SIMPLE[item.base]), self._statements
         if item.allowed in ("", "-"):
-            return input
+            return statements.add(input)
         if input.type.is_textual and (values := self.listed(item.allowed)):
-            self._statements.lists[name] = values
-            return input
+            statements.lists[name] = values
+            return statements.add(input)
         if input.type.is_numeric and (bounds := self._bounds(item.allowed, input.type)):
-            return replace(input, bounds=bounds)
-        message = f"a declaration cannot hold `{name}` to its allowed values, {shown(item.allowed)}"
-        self._statements.notes.append(Note("allowed values not checked", message, {"name": name}))
-        return replace(input, comments=Comments(beside=f"# allowed: {one_line(item.allowed)}"))
+            return statements.add(replace(input, bounds=bounds))
+        value = statements.add(input)
+        allowed = chosen(self._allows(item, value), value, NULL)
+        return statements.add(as_let(statements.free_name(f"{name} if allowed"), allowed))
 
     def conformed(self, value: FeelValue, item: ItemDefinition | str) -> FeelValue:
         """Check a value against its declared type. In DMN, one that is not allowed is null."""

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from rulegen.interchange.dmn.elements import EXTENSION_NAMESPACE
-from rulegen.interchange.dmn.overlap import overlap_in
+from rulegen.interchange.dmn.overlap import overlapping
 from rulegen.interchange.dmn.write.diagram import lay_out
 from rulegen.interchange.dmn.write.graph import ExportedGraph, export
 from rulegen.interchange.dmn.write.tables import description_of, may_be_unique
@@ -31,7 +31,7 @@ def write_book(book: RuleBook) -> bytes:
 
     def is_unique(decision: Decision) -> bool:
         """Tell whether `UNIQUE` is safe, since an engine fails where two of its rows are true."""
-        return may_be_unique(decision) and overlap_in(book, decision) == ()
+        return may_be_unique(decision) and not overlapping(book, decision)
 
     exported = export(book, is_unique)
     _note_new_names(exported)
