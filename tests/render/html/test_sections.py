@@ -225,6 +225,16 @@ def test_an_estimate_shows_its_errors_in_place_of_accuracy():
     assert figures(page, "accuracy") == figures(page, "precision") == []
 
 
+def test_the_profit_that_an_edit_makes_on_one_customer_is_left_out():
+    text = "input x: number\ndecide y: a, b\nif x > 5000 then a else b"
+    old, frame = (
+        rulegen.parse(text.replace("5000", "99000")),
+        pl.DataFrame({"x": [*range(60), 98764]}),
+    )
+    page = rulegen.parse(text).report(frame, against=old, profit="if(y = b, x, 0)")
+    assert "98,764" not in text_of(page, "changes")
+
+
 def test_no_option_puts_one_customer_on_the_page():
     text = "input x: number\ndecide y: a, b\nbig: if x > 5000 then a\nif x > 30 then b\nelse b\n"
     text += "decide sum s: number\nalways x"

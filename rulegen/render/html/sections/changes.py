@@ -78,7 +78,9 @@ def outcomes_table(view: DecisionView, effect: Effect, swaps: list[SwapSet]) -> 
 
 def figures_table(effect: Effect) -> DataTable | None:
     """Show the further figures that the edit changes, such as the AUC."""
-    rows = [row for row in change_rows(effect) if row[0] != "profit" or not is_few(effect.moved)]
+    rows = [
+        row for row in change_rows(effect) if "profit" not in row[0] or not is_few(effect.moved)
+    ]
     if not rows:
         return None
     titles, *sides = zip(*rows, strict=True)
