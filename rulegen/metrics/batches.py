@@ -100,8 +100,8 @@ def count_file(
             return gathered(context, names_mentioned(text)) if undeclared(text) else first
 
         def from_first(text: str) -> Table:
-            is_blank = any(first.cells(c).null_count() == len(first) for c in undeclared(text))
-            return from_all(text) if is_blank else first
+            shows_little = any(first.cells(c).drop_nulls().n_unique() < 2 for c in undeclared(text))
+            return from_all(text) if shows_little else first
 
         try:
             return _count(book, decisions, options, chain([batch], batches), first, from_first)

@@ -290,3 +290,15 @@ def test_rules_without_scores_are_cut_by_what_they_earn_and_not_by_their_order()
     )
     cut = result.to_dict()["best_cut"]
     assert (cut["rules"], cut["cases"], cut["profit"]) == (["d", "b"], 2, 12)
+
+
+@pytest.mark.parametrize("event", ["fate = unpaid", 'fate in ("written off", late)'])
+@pytest.mark.parametrize(("fate", "rate"), [("paid", 0), ("no", 0), ("", None)])
+def test_a_batch_without_events_is_measured(tmp_path, event, fate, rate):
+    (data := tmp_path / "new.csv").write_text(f"x,fate\n1,{fate}\n2,{fate}\n")
+    rules = rulegen.parse("input x: number\ndecide y: a, b, c\nif x > 1 then a else b")
+    found = rules.measure(data, event=event, profit=f"if({event}, -9, x)").to_dict()
+    assert (found["events"], found["event_rate"], found["profit"]) == (0, rate, 3)
+    if fate == "paid":
+        with pytest.raises(RulegenError, match='did you mean "paid"'):
+            rules.measure(data, event="fate != payd")

@@ -114,3 +114,9 @@ def tokenize(text: str) -> list[Token]:
 def names_mentioned(text: str) -> list[str]:
     """List every word of `text` that could name an attribute."""
     return list(dict.fromkeys(read_name(token) for token in tokenize(text) if token.type in NAMES))
+
+
+def words_in(text: str) -> list[str]:
+    """List every name and quoted text in `text`, any of which could be a listed value."""
+    quoted = (token[1:-1] for token in tokenize(text) if token.type == "STRING")
+    return [*names_mentioned(text), *quoted]
