@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
+from rulegen.learning.data.classes import commonest_first
 from rulegen.learning.data.encoding import subset
 from rulegen.learning.data.examples import Examples
 from rulegen.learning.data.sampling import (
@@ -16,8 +17,7 @@ from rulegen.learning.data.sampling import (
     shuffled,
     stratified_folds,
 )
-from rulegen.learning.data.target import commonest_first
-from rulegen.learning.fit import fit
+from rulegen.learning.fit.fit import fit
 from rulegen.learning.task import Task
 from rulegen.learning.writing.scorecard import points_of
 from rulegen.metrics.counting.counts import Counts

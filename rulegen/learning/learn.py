@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.data.target import find_class
-from rulegen.learning.fit import Fit, fit
+from rulegen.learning.data.classes import find_class
+from rulegen.learning.fit.fit import fit
+from rulegen.learning.fit.result import Fit
 from rulegen.learning.folds import CrossValidation, cross_validate
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.preparation.constraints import with_tests

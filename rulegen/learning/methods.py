@@ -11,7 +11,7 @@ from rulegen.learning.rule_list.segments.learner import learn_segments
 from rulegen.learning.tree.learner import learn_regression_tree, learn_tree
 
 # A learner is given at least two classes, and at least one attribute that varies. For classes,
-# `points` writes two decisions, so `fit.py` calls it by itself.
+# `points` writes two decisions, so `fit/scorecard.py` calls it by itself.
 LEARNERS: dict[str, Callable[[Examples, LearnerSettings], Learned]] = {
     "rules": learn_rule_list,
     "tree": learn_tree,

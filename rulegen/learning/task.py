@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulegen.learning.data.constraints import Budget, Constraints
-from rulegen.learning.data.examples import Examples
+from rulegen.learning.data.examples import Examples, LearnerSettings
 from rulegen.learning.options import LearnOptions, Method
 from rulegen.learning.protected import ProtectedColumn
 from rulegen.metrics.counting.labels import with_named_groups
@@ -43,6 +43,19 @@ class Task:
     def decisions(self) -> tuple[Decision, ...]:
         """List the decisions that get learned rules."""
         return (self.points, self.decision) if self.points else (self.decision,)
+
+    @property
+    def settings(self) -> LearnerSettings:
+        """Gather the options that a learner itself reads."""
+        options = self.options
+        return LearnerSettings(
+            options.max_rules,
+            options.max_conditions,
+            options.explain,
+            options.rank,
+            options.balance,
+            self.constraints,
+        )
 
     @property
     def training_rows(self) -> Indices:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rulegen.learning.data.sampling import MOST_TALLY_ROWS
-from rulegen.learning.data.target import read_amounts
+from rulegen.learning.preparation.labels import read_amounts
 from rulegen.metrics.counting.classes import two_classes
 from rulegen.metrics.counting.facts import facts_of
 from rulegen.metrics.sample import Sample

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.data.target import find_class
+from rulegen.learning.data.classes import find_class
 from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts
 from rulegen.model.expressions import Constant
 from rulegen.model.statements import Decision, Evidence, Goal

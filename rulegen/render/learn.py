@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
 from rulegen.learning.data.examples import Learned
-from rulegen.learning.fit import Fit
+from rulegen.learning.fit.result import Fit
 from rulegen.learning.folds import CrossValidation
 from rulegen.learning.protected import proxies
 from rulegen.learning.task import Task

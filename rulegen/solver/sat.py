@@ -13,7 +13,7 @@ _CONFLICTS = 8_000
 _REFILL_PER_ANSWER = 25
 
 
-class Budget:
+class WorkBudget:
     """The questions about a file share this much work, and each may use half of what is left."""
 
     def __init__(self, size: int, refill: int) -> None:
@@ -28,14 +28,14 @@ class Budget:
         self._left = min(max(self._left - work, 0) + refill, self._size)
 
 
-def conflict_budget(effort: int) -> Budget:
-    return Budget(effort * _CONFLICTS, _REFILL_PER_ANSWER)
+def conflict_budget(effort: int) -> WorkBudget:
+    return WorkBudget(effort * _CONFLICTS, _REFILL_PER_ANSWER)
 
 
 class SatSolver:
     """This incremental SAT solver loads only the part of the circuit that it is asked about."""
 
-    def __init__(self, circuit: Circuit, budget: Budget) -> None:
+    def __init__(self, circuit: Circuit, budget: WorkBudget) -> None:
         self._circuit = circuit
         self._budget = budget
         self._solver = Minisat22([[TRUE]])

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from rulegen.language.parser import parse
 from rulegen.language.printer import print_book
-from rulegen.learning.data.columns import usable_columns
 from rulegen.learning.data.constraints import Constraints
 from rulegen.learning.data.encoding import attribute_of, is_constant
 from rulegen.learning.data.examples import Attribute
 from rulegen.learning.options import LearnOptions
+from rulegen.learning.preparation.columns import usable_columns
 from rulegen.learning.preparation.constraints import constraints_of, offered
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column
@@ -27,7 +27,7 @@ from rulegen.tables.table import Table
 from rulegen.targets.numpy.evaluate import evaluate
 
 
-class Candidates(NamedTuple):
+class GatheredAttributes(NamedTuple):
     """Holds the attributes, a book that declares them, its inputs' columns, and constraints."""
 
     attributes: tuple[Attribute, ...]
@@ -43,7 +43,7 @@ def gather_attributes(
     decisions: Sequence[Decision],
     ignored: set[str],
     options: LearnOptions,
-) -> Candidates:
+) -> GatheredAttributes:
     """Read the columns in `names`, and work out what the book derives from the table.
 
     `decisions` are those to be learned, with the target's last.
@@ -66,7 +66,7 @@ def gather_attributes(
         for attribute, cells in (*_derive(book, wanted, columns, len(table)), *usable)
         for each in offered(attribute, cells, constraints, options)
     )
-    return Candidates(attributes, book, columns, constraints)
+    return GatheredAttributes(attributes, book, columns, constraints)
 
 
 def typed_columns(table: Table, options: LearnOptions) -> tuple[list[str], list[str]]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rulegen.learning.data.constraints import Budget
-from rulegen.learning.data.target import Target
 from rulegen.learning.options import LearnOptions
+from rulegen.learning.preparation.labels import Target
 from rulegen.learning.rule_list.budget.stakes import is_known_afterwards
 from rulegen.learning.writing.rules import label_of, written_else
 from rulegen.metrics.counting.facts import facts_of

@@ -4,19 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rulegen.learning.data.classes import rarest_first
 from rulegen.learning.data.examples import Examples
-from rulegen.learning.data.target import (
-    Target,
-    is_amount,
-    rarest_first,
-    read_amounts,
-    read_classes,
-)
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.preparation.attributes import gather_attributes, typed_columns
 from rulegen.learning.preparation.budget import budget_of, read_stakes
 from rulegen.learning.preparation.constraints import read_protected, untested, with_orders
 from rulegen.learning.preparation.holdout import set_aside
+from rulegen.learning.preparation.labels import Target, is_amount, read_amounts, read_classes
 from rulegen.learning.preparation.scorecard import points_decision
 from rulegen.learning.preparation.target import (
     amount_decision,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rulegen.learning.data.target import find_class
+from rulegen.learning.data.classes import find_class
 from rulegen.learning.methods import AMOUNT_LEARNERS
 from rulegen.learning.options import ClassSteering, LearnOptions, Method, Steering
 from rulegen.learning.points.scale import Scale

@@ -37,7 +37,7 @@ class ValueIndex:
             self.can_be_cut[start : start + attribute.blank] = attribute.values is not None
 
 
-class ValueCounts(NamedTuple):
+class CellCounts(NamedTuple):
     """The weight of the class (`hits`) and of the others (`misses`) in each cell that has rows."""
 
     cells: Indices
@@ -48,7 +48,7 @@ class ValueCounts(NamedTuple):
 class PrismCandidates:
     """Each cell offers two: `<= value` and `> value`, or for a category `= value` and a dummy."""
 
-    def __init__(self, cells: ValueIndex, counts: ValueCounts) -> None:
+    def __init__(self, cells: ValueIndex, counts: CellCounts) -> None:
         self._cells, self._found = cells, counts.cells
         self.attribute = cells.attribute_of[counts.cells]
         self._cut = cells.can_be_cut[counts.cells]
@@ -108,7 +108,7 @@ class CoveredRows:
     def __init__(self, cells: ValueIndex, positives: Indices, negatives: Indices) -> None:
         self.positives, self.negatives = positives, negatives
         self._cells = cells
-        self._counts: ValueCounts | None = None
+        self._counts: CellCounts | None = None
         self._hit_rows = np.zeros(0, dtype=np.intp)
 
     def where(self, condition: Selector) -> "CoveredRows":
@@ -143,7 +143,7 @@ class CoveredRows:
             np.subtract.at(self._hit_rows, at, 1)
             hits[at] = np.where(self._hit_rows[at], np.maximum(hits[at], 1e-300), 0)
 
-    def _count(self) -> ValueCounts:
+    def _count(self) -> CellCounts:
         positives, negatives = map(self._cells_of, (self.positives, self.negatives))
         found, size = None, self._cells.size
         if size > 16 * (len(positives) + len(negatives)):  # few of the cells have a row
@@ -156,7 +156,7 @@ class CoveredRows:
             misses = totals(negatives, self._weights_of(self.negatives), size)
         used = np.flatnonzero(hit_rows + miss_rows)
         self._hit_rows = hit_rows[used]
-        return ValueCounts(used if found is None else found, hits[used], misses[used])
+        return CellCounts(used if found is None else found, hits[used], misses[used])
 
     def _cells_of(self, rows: Indices) -> Indices:
         return self._cells.of_rows.take(rows, axis=0).ravel()

@@ -15,7 +15,7 @@ from rulegen.model.statements import Decision, Evidence, Policy, Rule
 from rulegen.model.types import Value
 from rulegen.render.html.drawing.tables import Cell, Column, widest_word, width_of
 from rulegen.render.html.privacy import is_few
-from rulegen.render.html.wording import Clause, phrase, remarks
+from rulegen.render.html.wording import Conjunct, phrase, remarks
 from rulegen.render.wording import NO_OUTCOME, NO_RULE, outcome_of, spell_outcome
 
 _COLOURS = 7
@@ -40,7 +40,7 @@ class Line(NamedTuple):
     """Holds one rule's row of the page. Its bars show what was measured, or else its evidence."""
 
     id: str
-    conditions: list[Clause]
+    conditions: list[Conjunct]
     outcome: str
     more_outcomes: list[tuple[str, str]]  # with the names of their outputs
     is_always: bool
@@ -158,7 +158,7 @@ class DecisionView:
         """Make the column of some rules' conditions."""
 
         def cell(line: Line) -> Cell:
-            clauses = [Clause(c.pieces, c.is_repeated and marks_repeats) for c in line.conditions]
+            clauses = [Conjunct(c.pieces, c.is_repeated and marks_repeats) for c in line.conditions]
             is_rest = self.figures.rules and not line.is_always
             return Cell("" if clauses else rest if is_rest else "every case", clauses=clauses)
 
@@ -222,7 +222,7 @@ class DecisionView:
         is_counted = self.figures.rows > 0
         return Line(
             id=figures.rule or NO_RULE,
-            conditions=[Clause(phrase(p, len(parts) > 1), p in repeated) for p in parts],
+            conditions=[Conjunct(phrase(p, len(parts) > 1), p in repeated) for p in parts],
             outcome=outcome_of(rule),
             more_outcomes=[
                 (output.name, outcome_of(replace(rule, outcome=outcome)))

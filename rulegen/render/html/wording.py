@@ -35,7 +35,7 @@ class Piece(NamedTuple):
         return [self._replace(text=text) for text in texts]
 
 
-class Clause(NamedTuple):
+class Conjunct(NamedTuple):
     """Holds one of the conditions that `and` joins, which may repeat one of the rule above."""
 
     pieces: Sequence[Piece]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rulegen.solver.bounding.guards import OutOfWork
 from rulegen.solver.bounding.ranges import Ranges, are_one_attribute
 from rulegen.solver.circuit import Box, Circuit, Derived, Interval, Lit
-from rulegen.solver.sat import Budget
+from rulegen.solver.sat import WorkBudget
 from rulegen.solver.theories.arithmetic import Total
 
 # Work is counted in terms and gates visited, so that answers repeat.
@@ -32,7 +32,7 @@ class BranchAndBound:
         self._is_thorough = is_thorough
         self._ranges = Ranges(circuit)
         self._guards = self._ranges.guards
-        self._budget = Budget(_WORK, _REFILL_PER_ANSWER)
+        self._budget = WorkBudget(_WORK, _REFILL_PER_ANSWER)
 
     def explore(self, box: Box, preferences: Sequence[Box] = ()) -> Exploration:
         """Explore a box. Leaves keep to the first of the `preferences` that allows any."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
-from rulegen.render.html.wording import Clause
+from rulegen.render.html.wording import Conjunct
 from rulegen.support.formatting import percent
 
 _Row = TypeVar("_Row")
@@ -36,7 +36,7 @@ class Cell(NamedTuple):
     figure: str = ""
     bars: Sequence[Bar] = ()
     colour: int | None = None
-    clauses: Sequence[Clause] = ()
+    clauses: Sequence[Conjunct] = ()
     details: Sequence[str] = ()
     remark: str = ""
     is_notable: bool = False

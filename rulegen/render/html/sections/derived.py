@@ -6,12 +6,14 @@ from rulegen.derive.summary import CLEAR_MEMBERSHIP, GradeSummary, PcaSummary
 from rulegen.model.statements import Let
 from rulegen.render.html.drawing.matrix import Matrix, Shaded
 from rulegen.render.html.drawing.tables import Cell, Column, DataTable, meters, names
-from rulegen.render.html.wording import Clause, phrase, remarks
+from rulegen.render.html.wording import Conjunct, phrase, remarks
 from rulegen.support.formatting import amount, decimal
 
 
 def lets_table(lets: Sequence[Let]) -> DataTable:
-    formulas = [Cell(clauses=[Clause(phrase(let.expression))], remark=remarks(let)) for let in lets]
+    formulas = [
+        Cell(clauses=[Conjunct(phrase(let.expression))], remark=remarks(let)) for let in lets
+    ]
     heads = names("Name", (let.name for let in lets))
     return DataTable([heads, Column("Worked out as", formulas, "text")], style="lets")
 

@@ -9,7 +9,7 @@ from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Definition, Input, Let, Rule, Test, defines
 from rulegen.model.text import name_key
 from rulegen.render.html.drawing.tables import Cell, Column, DataTable, names
-from rulegen.render.html.wording import Clause, Piece, phrase, rule_phrase
+from rulegen.render.html.wording import Conjunct, Piece, phrase, rule_phrase
 
 _Words = tuple[Piece, ...]
 
@@ -107,8 +107,8 @@ def _marked(old: _Words | None, new: _Words | None) -> tuple[Cell, Cell]:
     was = _with_changes(was, {at for each in kept for at in range(each.a, each.a + each.size)})
     now = _with_changes(now, {at for each in kept for at in range(each.b, each.b + each.size)})
     return (
-        Cell(clauses=[Clause(was)]) if old else Cell(details=["not there"]),
-        Cell(clauses=[Clause(now)]) if new else Cell(details=["removed"]),
+        Cell(clauses=[Conjunct(was)]) if old else Cell(details=["not there"]),
+        Cell(clauses=[Conjunct(now)]) if new else Cell(details=["removed"]),
     )
 
 
