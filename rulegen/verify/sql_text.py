@@ -14,6 +14,7 @@ from rulegen.targets.sql.tokens import SqlToken, tokenize
 
 _VIEW = re.compile(r"create( \w+)* view( (?!as\b)[^ (]+)+ as ")
 _WRITES = {"alter", "commit", "create", "delete", "drop", "insert", "into", "merge", "update"}
+_DBT_OPENING = ["(", "select", "*", "from"]  # before the table, in a model that `compile` wrote
 # What may follow a table that has no alias.
 _CLAUSES = {"", ")", ",", "cross", "group", "inner", "join", "left", "limit", "order", "where"}
 
@@ -28,13 +29,18 @@ class SqlText:
             self._tokens.pop()
         if view := _VIEW.match(" ".join(token.key for token in self._tokens[:30])):
             del self._tokens[: view[0].count(" ")]
-        self.is_view = view is not None
+        self._is_created = view is not None
         self._keys = [token.key for token in self._tokens] + ["", ""]
         self._refuse_all_but_a_query()
 
     @property
     def query(self) -> str:
         return self._text[self._tokens[0].start : self._tokens[-1].end]
+
+    @property
+    def is_view(self) -> bool:
+        """Tell whether the query is a view's, or was a dbt model's, which is written alike."""
+        return self._is_created or any(map(self._is_dbt_reference, self._table_mentions))
 
     @property
     def is_plain(self) -> bool:
@@ -133,9 +139,17 @@ class SqlText:
         return {name_key(self._tokens[at].value): at for at in reversed(of_t + names)}
 
     def _compared(self) -> list[tuple[str, SqlToken]]:
-        table = {at for mention in self._table_mentions for at in mention}
+        table: set[int] = set()
+        for mention in self._table_mentions:
+            table.update(mention)
+            if self._is_dbt_reference(mention):
+                table.update(range(mention.start - len(_DBT_OPENING), mention.stop + 1))
         tokens = (token for at, token in enumerate(self._tokens) if at not in table)
         return [(name_key(t.value) if t.is_name else t.value, t) for t in tokens]
+
+    def _is_dbt_reference(self, mention: range) -> bool:
+        before = self._keys[mention.start - len(_DBT_OPENING) : mention.start]
+        return before == _DBT_OPENING and self._keys[mention.stop] == ")"
 
     def _literals(self) -> Counter[str | float]:
         literals = (token for token in self._tokens if token.kind in ("text", "number"))

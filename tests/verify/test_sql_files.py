@@ -41,6 +41,12 @@ def test_a_compiled_file_passes(database, verify, options, caplog):
         database.rows("SELECT * FROM v")
 
 
+def test_a_model_that_dbt_compiled_is_what_compile_writes(database, verify, caplog):
+    model = RULES.to_sql(table="orders", db=url_of(database), dbt=True)
+    assert verify(model.replace('{{ ref("orders") }}', "orders")).ok
+    assert not caplog.records
+
+
 def test_a_sum_is_verified_with_its_reasons(database, verify, tmp_path):
     rules = parse(
         "input days: number\ndecide sum s: number\n a: if days > 9 then 2\n b: if days > 30 then 5"

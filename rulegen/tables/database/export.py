@@ -11,7 +11,8 @@ from rulegen.support.options import mention
 from rulegen.tables.database.connection import Database, connect
 from rulegen.tables.database.inspection import inspected
 from rulegen.tables.database.remote import Remote, remote
-from rulegen.tables.options import ReadOptions
+from rulegen.tables.database.source import found_name
+from rulegen.tables.options import ReadOptions, is_query
 from rulegen.targets.export import export_sql, guard_export
 from rulegen.targets.options import SqlOptions
 from rulegen.targets.sql.dialect import Dialect
@@ -22,6 +23,9 @@ from rulegen.targets.sql.schema import Schema
 
 def export_for_table(book: RuleBook, options: SqlOptions) -> str:
     """Write the SQL for a table of the database `options.db`."""
+    if is_query(options.table):
+        message = f"{mention('table')} takes a table's name, and not a query"
+        raise RulegenError(message, "make the query a view, and name that")
     guard_export(book, options, ReadOptions(db=options.db).file_of(options.table))
     with connect(str(options.db)) as database:
         table = remote(database, options.table, book, where=None)
@@ -37,9 +41,9 @@ def query_for(database: Database, table: Remote, book: RuleBook, options: SqlOpt
         message = f"the table already has {listing(clashes)}, which the query would add"
         help = f"rename the new columns with {mention('prefix', 'new_')}"
         raise RulegenError(message, help, table.outline.source)
-    schema = inspected(
-        database, table, plan, Schema.for_rules(book, options.plain or dialect.is_always_plain)
-    )
+    unseen = Schema.for_rules(book, options.plain or dialect.is_always_plain)
+    schema = inspected(database, table, plan, unseen)
+    schema = replace(schema, table=found_name(database, options.table))
     # Beside columns that were named without quotes, a plain query names its own so too.
     fold = dialect.folds_names or str
     is_bare = schema.is_plain and all(fold(name) == name for name in table.outline.names)

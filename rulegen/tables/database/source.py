@@ -15,6 +15,7 @@ from rulegen.tables.database.connection import BATCH_ROWS, Database, EngineError
 from rulegen.tables.database.types import storage_of
 from rulegen.tables.options import is_query
 from rulegen.targets.sql.engines import MYSQL, find_dialect
+from rulegen.targets.sql.keywords import is_identifier
 from rulegen.targets.sql.schema import Storage, storage_named
 from rulegen.targets.sql.spelling import Spelling
 from rulegen.targets.sql.tokens import tokenize
@@ -40,7 +41,17 @@ def as_table(database: Database, table_or_query: str) -> str:
     """Return the SQL that stands for a table or query after `FROM`."""
     if is_query(table_or_query):
         return f"(\n{table_or_query.rstrip().removesuffix(';')}\n)"
-    return Spelling(database.nearest_dialect).table(table_or_query)
+    return Spelling(database.nearest_dialect).table(found_name(database, table_or_query))
+
+
+def found_name(database: Database, table: str) -> str:
+    """Give a table's name as typed or, if only that is there, as the engine reads it unquoted."""
+    spell, fold = Spelling(database.nearest_dialect), database.nearest_dialect.folds_names
+    if fold is None or not all(map(is_identifier, table.split("."))):
+        return table
+    exact, folded = spell.table(table), spell.table(fold(table))
+    is_folded = exact != folded and not exists(database, exact) and exists(database, folded)
+    return fold(table) if is_folded else table
 
 
 def columns_of(database: Database, source: str) -> dict[str, Storage | None]:

@@ -24,9 +24,10 @@ def to_sql(query: Query, source: str, table: str, view: str | None, dbt: bool) -
     if view is not None or dbt:
         query.require_columns(query.width + len(added), dialect.max_view_columns, "the view")
     # A table that was found is written as it was found, whatever becomes of our own names.
-    naming = spell if query.schema.names is None else Spelling(dialect, "needed")
+    found = query.schema.table
+    named = spell.table(table) if found is None else Spelling(dialect, "needed").table(found)
     # With `--empty`, dbt gives a reference an alias of its own.
-    rows = f"(SELECT * FROM {_REFERENCE})" if dbt else naming.table(table)
+    rows = f"(SELECT * FROM {_REFERENCE})" if dbt else named
     text = render(
         "sql/file.j2",
         header=_header(query, source),

@@ -64,7 +64,7 @@ class StoredColumn(NamedTuple):
 
 @dataclass(frozen=True)
 class Schema:
-    """Holds each input's column, and the `names` of all the table's, if the table was seen.
+    """Holds each input's column and, if it was seen, the `table` and the `names` of its columns.
 
     With `is_plain`, the query trusts each column to have its declared type and spelling. Of the
     `ODD_CAPITALS`, tidy text holds only the `capitals`.
@@ -74,6 +74,7 @@ class Schema:
     names: Sequence[str] | None = None
     is_plain: bool = False
     capitals: str = ""
+    table: str | None = None
 
     @classmethod
     def for_rules(cls, book: RuleBook, is_plain: bool) -> "Schema":

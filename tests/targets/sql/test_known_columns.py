@@ -195,6 +195,17 @@ def test_a_table_made_with_unquoted_names(database, form):
     }
 
 
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_table_is_found_by_the_name_that_it_was_made_with(database, plain):
+    rules = parse("input portion: number\ndecide d: a, b\n  if portion > 1 then a\n  else b")
+    database.load("Servings", {"portion": "INTEGER"}, [[2]])
+    assert rules.verify("Servings", db=url_of(database), plain=True).ok
+    query = rules.to_sql(table="Servings", db=url_of(database), plain=plain)
+    assert database.rows(query)[1] == [(2, "a", "1", None, None)]
+    with pytest.raises(RulegenError, match="and not a query"):
+        rules.to_sql(table="SELECT * FROM Servings", db=url_of(database))
+
+
 def test_a_scorecard_is_a_sum_of_cases_by_attribute():
     rules = parse(
         "input age: number\ninput home: rent, own\ndecide sum points: number\n"

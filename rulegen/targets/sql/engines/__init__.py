@@ -26,6 +26,7 @@ _OTHER_NAMES = {
     "mssql": SQLSERVER,
     "postgresql": POSTGRES,
 }
+_SERVED_BY_ANSI = ("oracle", "redshift", "sas", "teradata")
 
 
 def find_dialect(name: str) -> Dialect | None:
@@ -36,6 +37,6 @@ def find_dialect(name: str) -> Dialect | None:
 def dialect_named(name: str) -> Dialect:
     if found := find_dialect(name):
         return found
-    meant = nearest(name, DIALECTS)
+    meant = ANSI.name if name.lower() in _SERVED_BY_ANSI else nearest(name, DIALECTS)
     help = f"did you mean `{meant}`?" if meant else f"the dialects are {listing(DIALECTS)}"
     raise RulegenError(f"there is no SQL dialect for `{name}`", help)
