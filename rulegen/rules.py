@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from rulegen.refitting.refit import Refit
     from rulegen.render.case import ConsultationView, ExplanationView
     from rulegen.render.check import FindingsView
-    from rulegen.render.diff import DifferenceView
+    from rulegen.render.diff.view import DifferenceView
     from rulegen.render.html.page import Page
     from rulegen.render.measure.view import MeasurementView
     from rulegen.render.test import TestRunView
@@ -150,7 +150,7 @@ class Rules:
         named like it. The column `label` is for the last decision.
         """
         from rulegen.analysis.diff.diff import diff
-        from rulegen.render.diff import DifferenceView, difference_notes
+        from rulegen.render.diff.view import DifferenceView, difference_notes
 
         result = diff(self.book, parser.book_of(options.new), options=options)
         log(difference_notes(result))
@@ -205,7 +205,7 @@ class Rules:
 
         The result is its text, which is `ok` if every gate passes.
         """
-        from rulegen.render.diff import difference_notes
+        from rulegen.render.diff.view import difference_notes
         from rulegen.render.html.page import to_html
         from rulegen.render.measure.notes import measurement_notes
         from rulegen.report.gather import gather

@@ -76,7 +76,7 @@ def count_rows(book: RuleBook, decisions: Sequence[Decision], rows: Rows) -> lis
 
 
 def count_table(book: RuleBook, decisions: Sequence[Decision], rows: Rows) -> list[Counted]:
-    """Count the decisions that are worth it."""
+    """Count the decisions that have labels in a table, or need none."""
     return count_rows(book, _chosen(book, decisions, rows.options, rows.table), rows)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, finite, ratio
@@ -14,15 +14,14 @@ from rulegen.metrics.figures.by_rule import (
     firing_figures,
     rule_figures,
 )
-from rulegen.metrics.figures.drift import Drift, drift_between, shares_counted, shares_in_evidence
 from rulegen.metrics.figures.flags import Flags, flags_of
-from rulegen.metrics.figures.groups import GroupComparison, compare_groups, usual_outcome
+from rulegen.metrics.figures.groups import GroupComparison, compare_groups
 from rulegen.metrics.figures.importance import Importance, importance_of
 from rulegen.metrics.figures.leaks import Leak, TimeTest, leaks_in, time_tests
 from rulegen.metrics.figures.ranking import Ranking
 from rulegen.metrics.figures.regression import Regression, regression_of
-from rulegen.metrics.figures.totals import Sums
 from rulegen.metrics.sample import Sample
+from rulegen.metrics.stability.drift import Drift, drift_between, shares_counted, shares_in_evidence
 from rulegen.metrics.stability.index import Stability
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import count_conditions
@@ -125,6 +124,7 @@ class Metrics:
 
     @cached_property
     def measured(self) -> Counts:
+        """Give the counts that the figures cover: of every row, or of those with a label."""
         return self.counts if self.covers_every_row else self.counts.labelled()
 
     @property
@@ -208,35 +208,6 @@ class Metrics:
         return None if self.sample.by is None else compare_groups(self.breakdown)
 
     @property
-    def precision(self) -> float | None:
-        """Give the share of the flagged cases that are events."""
-        return ratio(self._flagged.events, self._flagged.known)
-
-    @property
-    def recall(self) -> float | None:
-        """Give the share of the events that are flagged."""
-        events = self.breakdown.whole.sums.events
-        return ratio(self._flagged.events, events) if self.can_flag else None
-
-    @property
-    def can_flag(self) -> bool:
-        """Tell whether it has events, and some of its listed outcomes stand for expecting one."""
-        has_outcomes = len(self.decision.attribute.type.outcomes) > 1
-        return has_outcomes and self.breakdown.event is not None
-
-    @cached_property
-    def _flagged(self) -> Sums:
-        """Add up the first of two classes or, for a named event, every unfavourable outcome."""
-        breakdown = self.breakdown
-        if not self.can_flag:
-            return Sums()
-        sums = breakdown.outcome_sums(breakdown.groups)
-        if breakdown.is_event_a_label:
-            return sums[breakdown.event]
-        unflagged = usual_outcome(breakdown), None
-        return reduce(Sums.plus, (sums[each] for each in sums if each not in unflagged), Sums())
-
-    @property
     def ranking(self) -> Ranking | None:
         """Rank the cases by a number, or by the score, which stale evidence does not give."""
         return self.breakdown.ranking
@@ -265,10 +236,18 @@ class Metrics:
     def impact_ratio(self) -> float | None:
         return self.groups.impact_ratio if self.groups else None
 
-    @property
+    @cached_property
     def flags(self) -> Flags | None:
-        """Describe the cases that get the first of two classes."""
+        """Describe the cases whose outcome says that the event is expected."""
         return flags_of([self.breakdown])
+
+    @property
+    def precision(self) -> float | None:
+        return self.flags.precision if self.flags else None
+
+    @property
+    def recall(self) -> float | None:
+        return self.flags.recall if self.flags else None
 
     @cached_property
     def importance(self) -> tuple[Importance, ...]:

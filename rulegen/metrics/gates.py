@@ -13,7 +13,7 @@ from rulegen.support.options import as_share, mention
 
 if TYPE_CHECKING:
     from rulegen.metrics.decision import Metrics
-    from rulegen.metrics.figures.drift import ShareChange
+    from rulegen.metrics.stability.drift import ShareChange
 
 # A bare number, `"NAME=VALUE"`, several of those, or each bound by its figure's name.
 Bounds = float | str | Sequence[float | str] | Mapping[str, float | str]
@@ -65,8 +65,8 @@ HEADLINES = {
     "accuracy": Headline(attrgetter("fit.accuracy"), attrgetter("is_labelled"), "fail_under"),
     "balanced_accuracy": Headline(attrgetter("fit.balanced_accuracy"), _has_classes, "fail_under"),
     "baseline": Headline(attrgetter("fit.baseline"), _has_classes),
-    "precision": Headline(attrgetter("precision"), attrgetter("can_flag"), "fail_under"),
-    "recall": Headline(attrgetter("recall"), attrgetter("can_flag"), "fail_under"),
+    "precision": Headline(attrgetter("precision"), attrgetter("flags"), "fail_under"),
+    "recall": Headline(attrgetter("recall"), attrgetter("flags"), "fail_under"),
     "auc": Headline(attrgetter("auc"), _is_ranked, "fail_under"),
     "gini": Headline(attrgetter("gini"), _is_ranked, "fail_under", least=-1),
     "ks": Headline(attrgetter("ks"), _is_ranked, "fail_under"),
@@ -164,7 +164,7 @@ def _can_drift(figures: Metrics) -> bool:
 
 def _check_drift(gate: Gate, figures: Metrics, may_shift: Sequence[str]) -> GateResult:
     """Find the largest shift that fails the gate, or else the largest of all."""
-    from rulegen.metrics.figures.drift import invalid_shift  # the options load without NumPy
+    from rulegen.metrics.stability.drift import invalid_shift  # the options load without NumPy
 
     name, reference = figures.decision.name, figures.reference
     if (drift := figures.rule_drift) is None:

@@ -9,7 +9,7 @@ from rulegen.metrics.counting.counts import Counts
 from rulegen.metrics.counting.labels import as_shown
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.figures.by_rule import evidence_of, tidy
-from rulegen.metrics.figures.groups import require_favourable
+from rulegen.metrics.figures.favourable import require_favourable
 from rulegen.metrics.gates import GateResult
 from rulegen.metrics.options import MeasureOptions, SampleOptions
 from rulegen.metrics.rows import Counted, Rows

@@ -114,6 +114,8 @@ class MonitorOptions(BreakdownOptions):
 
 @options
 class MeasureOptions(MonitorOptions):
+    """Holds all the options of `measure`."""
+
     data: Annotated[Data, DATA] = field(kw_only=False)
     decision: DecisionName = None
     update: Annotated[bool, Flag("Rewrite the evidence in the file, and nothing else.")] = False

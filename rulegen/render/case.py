@@ -30,6 +30,8 @@ def results_json(results: Mapping[str, Result], explanation: Explanation | None)
 
 
 class ExplanationView(Explanation):
+    """Prints the reasons for the outcomes of one case."""
+
     def __repr__(self) -> str:
         return "\n".join(explanation_lines(self))
 
@@ -97,6 +99,8 @@ def _spelled(value: Value) -> str:
 
 
 class ConclusionView(Conclusion):
+    """Prints the outcomes that `ask` has reached, with their rules."""
+
     def __repr__(self) -> str:
         lines = [stated(name, value) for name, value in self.derived.items()]
         for name, (outcome, rules, is_certain) in self.decisions.items():
@@ -112,5 +116,7 @@ class ConclusionView(Conclusion):
 
 
 class ConsultationView(Consultation):
+    """Asks the questions of `ask`, and gives a conclusion that prints."""
+
     def conclusion(self) -> ConclusionView:
         return ConclusionView(**vars(super().conclusion()))

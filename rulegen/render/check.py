@@ -7,6 +7,8 @@ from rulegen.language.cases import print_values
 
 
 class FindingsView(Findings):
+    """Prints as `check` does."""
+
     def __repr__(self) -> str:
         return "\n\n".join(map(_text, self))
 

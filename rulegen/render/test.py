@@ -18,6 +18,8 @@ _MOST_PASSED_RULES_SHOWN = 8
 
 @dataclass(frozen=True, repr=False)
 class TestRunView(TestRun):
+    """Prints as `test` does."""
+
     generated: "list[Generated] | None" = None
 
     def __repr__(self) -> str:

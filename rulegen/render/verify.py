@@ -14,6 +14,8 @@ _ABOUT_REFUSALS = (
 
 
 class VerificationView(Verification):
+    """Prints as `verify` does."""
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "ok": self.ok,

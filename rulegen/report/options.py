@@ -16,6 +16,8 @@ from rulegen.targets.options import Force
 
 @options
 class ReportOptions(MonitorOptions, ComparisonOptions):
+    """Holds the options of `report`: those of `measure` and `diff`, and where the page goes."""
+
     data: Annotated[Data, DATA] = field(default=None, kw_only=False)
     output: Annotated[
         PathLike | None, Flag("Write here; - is standard output.", "FILE.html", Path)

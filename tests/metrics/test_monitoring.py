@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import rulegen
-from rulegen.metrics.figures.shift import Shift, largest_by_chance
+from rulegen.metrics.stability.shift import Shift, largest_by_chance
 from rulegen.tables.database.connection import Database
 from tests.helpers import engines
 

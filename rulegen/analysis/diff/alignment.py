@@ -21,6 +21,8 @@ class ShareEdit(NamedTuple):
 
 
 class _RuleShare(NamedTuple):
+    """Holds, for the solver, when a rule of a `sum` or `all` fires and what it adds."""
+
     id: str
     label: str | None
     fires: Lit

@@ -77,6 +77,8 @@ def compare(solver: Solver, old: DecisionVersion, new: DecisionVersion, limit: i
 
 
 class _ChangeFinder:
+    """Asks the solver for the kinds of case that two versions of a decision treat differently."""
+
     def __init__(self, solver: Solver, old: DecisionVersion, new: DecisionVersion) -> None:
         self._solver = solver
         self._old, self._new = old, new

@@ -14,7 +14,8 @@ from rulegen.metrics.counting.facts import Facts, first_class_event
 from rulegen.metrics.counting.grouping import Coded
 from rulegen.metrics.counting.labels import as_shown, group_names
 from rulegen.metrics.decision import Metrics
-from rulegen.metrics.figures.groups import in_order, require_favourable
+from rulegen.metrics.figures.favourable import require_favourable
+from rulegen.metrics.figures.groups import in_order
 from rulegen.metrics.figures.totals import Sums, Whole, added_by
 from rulegen.metrics.options import SampleOptions
 from rulegen.metrics.rows import Rows, sample_of

@@ -66,7 +66,7 @@ class Tally(NamedTuple):
     profit: float = 0.0
 
 
-class ValueCounts(NamedTuple):
+class NumberCounts(NamedTuple):
     """Tallies a number decision by value and event, in arrays, since it may have millions.
 
     `events` are positions in `EVENTS`, and `sums` has a column for some fields of a `Tally`.
@@ -103,7 +103,7 @@ class Counts:
     missing_by_label: Mapping[tuple[str, Value], float] = field(default_factory=dict, kw_only=True)
     errors: "Errors | None" = field(default=None, kw_only=True)  # of a number; they do not add
     blanks: Mapping[str, float] = field(default_factory=dict, kw_only=True)
-    by_value: tuple[ValueCounts, ...] = field(default=(), kw_only=True, compare=False)
+    by_value: tuple[NumberCounts, ...] = field(default=(), kw_only=True, compare=False)
     positive: Value = field(default=None, kw_only=True)
 
     def __add__(self, other: "Counts") -> "Counts":

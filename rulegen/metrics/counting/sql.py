@@ -12,8 +12,8 @@ from rulegen.metrics.counting.counts import (
     NUMBER_TOLERANCE,
     Counts,
     Group,
+    NumberCounts,
     Tally,
-    ValueCounts,
     merged,
     summed,
 )
@@ -176,7 +176,7 @@ class EngineCounter:
         return {**found, **errors, "label": is_right}
 
 
-def _by_value(cases: RemoteCases) -> tuple[ValueCounts, ...]:
+def _by_value(cases: RemoteCases) -> tuple[NumberCounts, ...]:
     """Count each value of a number, in one more query, if it has events or money."""
     if "value" not in cases.types or cases.types.keys().isdisjoint(["event", *MONEY]):
         return ()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.metrics.counting.counts import EVENTS, Group, ValueCounts, finite, tally_of
+from rulegen.metrics.counting.counts import EVENTS, Group, NumberCounts, finite, tally_of
 from rulegen.metrics.counting.values import in_order
 from rulegen.metrics.figures.cuts import Cut, best_stop
 from rulegen.metrics.figures.ranking import Ranking, from_better_end
@@ -33,7 +33,7 @@ class Band(NamedTuple):
 class Distribution:
     """Holds a number's counts in order of value. Cases with no number count as one last value."""
 
-    def __init__(self, parts: Sequence[ValueCounts]) -> None:
+    def __init__(self, parts: Sequence[NumberCounts]) -> None:
         self._counts = in_order(parts)
         values = self._counts.values
         is_new = np.append(True, (values[1:] != values[:-1]) & ~np.isnan(values[:-1]))

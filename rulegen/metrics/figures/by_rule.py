@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, finite, ratio, summed
 from rulegen.metrics.figures.breakdown import Breakdown
-from rulegen.metrics.figures.drift import evidence_cases
 from rulegen.metrics.figures.regression import regression_of
 from rulegen.metrics.figures.totals import Totals
+from rulegen.metrics.stability.drift import evidence_cases
 from rulegen.model.statements import Decision, Evidence, Firings, Rule
 
 

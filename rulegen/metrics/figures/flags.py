@@ -1,4 +1,4 @@
-"""Works out how much a decision between two classes flags, and what that catches."""
+"""Works out how much a decision flags, and what that catches."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import ratio
 from rulegen.metrics.figures.breakdown import Breakdown
+from rulegen.metrics.figures.favourable import usual_outcome
 from rulegen.metrics.figures.totals import Sums
 
 
 class Flags(NamedTuple):
-    """Describes the cases that are given the first class, which are said to be flagged.
+    """Describes the cases that are flagged: their outcome says that the event is expected.
 
-    `amount_caught` is their share of the amount of all the cases that truly have that class.
+    `amount_caught` is their share of the amount of all the events.
     """
 
     share: float | None
@@ -23,11 +24,11 @@ class Flags(NamedTuple):
 
 
 def flags_of(parts: Sequence[Breakdown]) -> Flags | None:
-    """Describe the flagged cases of some samples together, if they are labelled."""
-    if not all(part.is_event_a_label for part in parts):
+    """Describe the flagged cases of some samples together, if those have events and classes."""
+    if not all(p.event is not None and len(p.decision.attribute.type.outcomes) > 1 for p in parts):
         return None
     whole = reduce(Sums.plus, (part.whole.sums for part in parts))
-    flagged = reduce(Sums.plus, (part.outcome_sums(part.groups)[part.event] for part in parts))
+    flagged = reduce(Sums.plus, (sums for part in parts for sums in _flagged(part)), Sums())
     return Flags(
         ratio(flagged.cases, whole.cases),
         ratio(flagged.events, whole.events),
@@ -35,3 +36,12 @@ def flags_of(parts: Sequence[Breakdown]) -> Flags | None:
         ratio(whole.events, whole.known),
         ratio(flagged.event_amount, whole.event_amount),
     )
+
+
+def _flagged(breakdown: Breakdown) -> list[Sums]:
+    """Add up the first of two classes or, for a named event, each unfavourable outcome."""
+    sums = breakdown.outcome_sums(breakdown.groups)
+    if breakdown.is_event_a_label:
+        return [sums[breakdown.event]]
+    unflagged = usual_outcome(breakdown), None
+    return [each for outcome, each in sums.items() if outcome not in unflagged]

@@ -1,6 +1,5 @@
 """Compares the groups, or the months, of the option `by`: their outcomes and their errors."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import inf
@@ -8,29 +7,11 @@ from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import ratio, split
 from rulegen.metrics.figures.breakdown import Breakdown
+from rulegen.metrics.figures.favourable import Favourable, favourable_outcome, usual_outcome
 from rulegen.metrics.figures.totals import Sums, Totals, sums_of
 from rulegen.model.book import RuleBook
-from rulegen.model.statements import Decision
 from rulegen.model.text import fold
 from rulegen.model.types import TEXT, Value
-from rulegen.support.errors import RulegenError
-from rulegen.support.formatting import names_of
-from rulegen.support.options import mention
-
-# The names that show whether people want an outcome.
-_WANTED = re.compile("(accept|admit|allow|approv|eligible|good|grant|hir|pass)(|e|t?ed|al)")
-_UNWANTED = re.compile("(bad|block|declin|default|deny|deni|fail|flag|fraud|refus|reject)(|e|g?ed)")
-_YES_AND_NO = (("yes", "no"), ("true", "false"), ("1", "0"))
-
-
-class Favourable(NamedTuple):
-    """Names the outcome that people want.
-
-    If nothing shows which that is, it `is_assumed` to be the one in which the groups differ most.
-    """
-
-    outcome: Value
-    is_assumed: bool = False
 
 
 class GroupMetrics(NamedTuple):
@@ -81,7 +62,7 @@ def compare_groups(breakdown: Breakdown) -> GroupComparison:
         )
         for outcome in breakdown.by_outcome
     }
-    favourable = _wanted(breakdown)
+    favourable = favourable_outcome(breakdown)
     flagged, reference = _flagged(breakdown)
     if ratios and not favourable and not sample.is_monthly:
         favourable = Favourable(min(ratios, key=lambda each: _lowest(ratios[each])), True)
@@ -105,22 +86,6 @@ def compare_groups(breakdown: Breakdown) -> GroupComparison:
 
     names = in_order(list(parts), breakdown.book, str(sample.by))
     return GroupComparison(tuple(map(described, names)), sample.is_monthly, favourable, flagged)
-
-
-def require_favourable(named: str | None, decisions: Sequence[Decision]) -> None:
-    """Refuse a favourable outcome that none of the decisions can give."""
-    written = (getattr(rule.outcome, "value", None) for d in decisions for rule in d.rules)
-    outcomes = [*(each for d in decisions for each in d.type.outcomes), *written]
-    names = dict.fromkeys(_spelled(each) for each in outcomes if each is not None)
-    if named is not None and _spelled(named) not in names:
-        message = f"{mention('favourable', named)} is not an outcome"
-        raise RulegenError(message, f"the outcomes are {names_of(names)}" if names else None)
-
-
-def usual_outcome(breakdown: Breakdown) -> Value:
-    """Give the outcome that people want or, if nothing shows which that is, the commonest."""
-    outcomes, wanted = breakdown.by_outcome, _wanted(breakdown)
-    return wanted.outcome if wanted else max(outcomes, key=lambda each: outcomes[each].cases)
 
 
 def in_order(groups: Sequence[Value], book: RuleBook, by: str) -> list[Value]:
@@ -149,21 +114,6 @@ def _lowest(ratios: Mapping[Value, float | None]) -> float:
     return min((r for name, r in ratios.items() if name is not None and r is not None), default=inf)
 
 
-def _wanted(breakdown: Breakdown) -> Favourable | None:
-    """Find the outcome that the options name, or that its name or the decision's shows."""
-    by_name = {_spelled(each): each for each in breakdown.by_outcome if each is not None}
-    if (named := breakdown.sample.favourable) is not None and _spelled(named) in by_name:
-        return Favourable(by_name[_spelled(named)])
-    wanted = list(filter(_WANTED.fullmatch, by_name))
-    if not wanted and len(by_name) == 2:
-        wanted = [name for name in by_name if not _UNWANTED.fullmatch(name)]
-    asked = fold(breakdown.decision.name).removeprefix("is_")
-    for yes, no in _YES_AND_NO:
-        if by_name.keys() == {yes, no}:
-            wanted = [yes] if _WANTED.fullmatch(asked) else [no] * bool(_UNWANTED.fullmatch(asked))
-    return Favourable(by_name[wanted[0]]) if len(wanted) == 1 else None
-
-
 def _flagged(breakdown: Breakdown) -> tuple[tuple[Value, ...], Value]:
     """List the outcomes that predict the event, and name one that is all of them or all the rest.
 
@@ -187,7 +137,3 @@ def _error_rates(group: Sums, part: Sums, is_flagged: bool) -> tuple[float | Non
     if is_flagged:
         return ratio(own, non_events), ratio(group.events - part.events, group.events)
     return ratio(max(non_events - own, 0.0), non_events), ratio(part.events, group.events)
-
-
-def _spelled(outcome: Value) -> str:
-    return f"{outcome:.15g}" if isinstance(outcome, float) else fold(str(outcome))

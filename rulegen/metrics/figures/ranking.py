@@ -13,7 +13,7 @@ _MOST_POINTS = 500  # A `sum` may have a total of its own for every row.
 
 
 class Gain(NamedTuple):
-    """The top `share` of cases by score holds `found` of the positives. `lift` is their ratio."""
+    """Says what part of the events is `found` in the top `share` of the cases by score."""
 
     share: float
     found: float
@@ -22,8 +22,9 @@ class Gain(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
-    """`curve` has a point where the score drops, and `gains` one at each tenth of the cases.
+    """Describes how well a score puts the cases with an event before the others.
 
+    `curve` has a point where the score drops, and `gains` one at each tenth of the cases.
     `ks` is the widest gap between the shares of positives and of negatives that a cut-off takes.
     If it `is_reversed`, the lowest scores come first.
     """
@@ -68,7 +69,7 @@ def ranking_of(hits: Numbers, misses: Numbers, scored: int, positive: Value) -> 
 
 
 def from_better_end(hits: Numbers, misses: Numbers, scored: int, positive: Value) -> Ranking | None:
-    """Do the same from whichever end of the scores the positives gather at."""
+    """Judge a ranking from whichever end of the scores the positives gather at."""
     if (ranking := ranking_of(hits, misses, scored, positive)) is None:
         return None
     hits, misses = (np.append(each[:scored][::-1], each[scored:]) for each in (hits, misses))

@@ -1,1 +1,1 @@
-"""Measures how far each input has shifted from a baseline, by its population stability index."""
+"""Compares cases with earlier ones: the drift among the rules, and each input's stability."""

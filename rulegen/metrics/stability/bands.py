@@ -19,7 +19,7 @@ FEWEST_ROWS = 10
 BandKind = Literal["range", "value", "other", "unlisted", "blank"]
 
 
-class Band(NamedTuple):
+class InputBand(NamedTuple):
     """Names the cases that meet `condition`, and not that of an earlier band."""
 
     kind: BandKind
@@ -49,44 +49,44 @@ class BandCounter(Protocol):
     def common_values(self, input: Input) -> Sequence[Value]:
         """Find the common values of a category or a text."""
 
-    def weigh(self, input: Input, bands: Sequence[Band]) -> BandWeights:
+    def weigh(self, input: Input, bands: Sequence[InputBand]) -> BandWeights:
         """Add up the rows in each band."""
 
 
-def bands_of(input: Input, baseline: BandCounter) -> list[Band]:
+def bands_of(input: Input, baseline: BandCounter) -> list[InputBand]:
     """Choose an input's bands from the baseline: blanks first, and all that is left last."""
     name = e.Name(input.name, input.type)
     rest = _ranges(name, baseline.quantiles(input)) if input.type.is_numeric else None
     return [
-        Band("blank", e.IsMissing(name, negated=False)),
+        InputBand("blank", e.IsMissing(name, negated=False)),
         *(rest or _categories(name, input, baseline)),
     ]
 
 
-def banding(bands: Sequence[Band], name: str) -> Decision:
+def banding(bands: Sequence[InputBand], name: str) -> Decision:
     """Make the decision that gives each case the position of its band."""
     rules = (Rule(band.condition, e.number(at)) for at, band in enumerate(bands))
     return Decision(name, NUMBER, tuple(rules))
 
 
-def _ranges(name: e.Name, quantiles: Quantiles) -> Iterator[Band]:
+def _ranges(name: e.Name, quantiles: Quantiles) -> Iterator[InputBand]:
     # A frequent value has its own band, or the rest of a column that is mostly 0 would have none.
     cuts = {(value, "<=") for value in (*quantiles.frequent, *quantiles.deciles)}
     cuts |= {(value, "<") for value in quantiles.frequent}
     for value, operator in sorted(cuts):
-        yield Band("range", e.Compare(operator, name, e.Constant(value, name.type)))
-    yield Band("range", None)
+        yield InputBand("range", e.Compare(operator, name, e.Constant(value, name.type)))
+    yield InputBand("range", None)
 
 
-def _categories(name: e.Name, input: Input, baseline: BandCounter) -> Iterator[Band]:
+def _categories(name: e.Name, input: Input, baseline: BandCounter) -> Iterator[InputBand]:
     type, values = input.type, input.type.outcomes
     if not 0 < len(values) <= MOST_CATEGORIES:
         words = sorted(map(str, baseline.common_values(input)))
         spelled = filter(None, map(type.find, words) if type.values else words)
         values = tuple({type.key(word): word for word in spelled}.values())
     for value in values:
-        yield Band("value", e.Compare("=", name, e.Constant(value, type)))
+        yield InputBand("value", e.Compare("=", name, e.Constant(value, type)))
     if type.values:
         listed = tuple(e.Constant(word, type) for word in type.values)
-        yield Band("unlisted", e.In(name, listed, negated=True))
-    yield Band("other", None)
+        yield InputBand("unlisted", e.In(name, listed, negated=True))
+    yield InputBand("other", None)

@@ -9,8 +9,8 @@ from rulegen.metrics.stability.bands import (
     MOST_CATEGORIES,
     NEARLY,
     PARTS,
-    Band,
     BandWeights,
+    InputBand,
     Quantiles,
     banding,
 )
@@ -43,7 +43,7 @@ class DatabaseBands:
     def common_values(self, input: Input) -> Sequence[Value]:
         return self._values(input, "common_values")[0]
 
-    def weigh(self, input: Input, bands: Sequence[Band]) -> BandWeights:
+    def weigh(self, input: Input, bands: Sequence[InputBand]) -> BandWeights:
         sql = self._sql(input, banding(bands, f"{input.name} band"), "band_weights")
         rows = self._database.rows(sql)
         weights = {int(band): float(weight) for band, weight, _ in rows}

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rulegen.metrics.figures.shift import Shift
-from rulegen.metrics.stability.bands import Band, BandCounter, BandWeights, bands_of
+from rulegen.metrics.stability.bands import BandCounter, BandWeights, InputBand, bands_of
+from rulegen.metrics.stability.shift import Shift
 from rulegen.model.statements import Input
 
 
 class BandShares(NamedTuple):
     """Holds a band's share of the baseline, and of the cases now."""
 
-    band: Band
+    band: InputBand
     before: float
     now: float
 

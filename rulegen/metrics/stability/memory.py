@@ -9,8 +9,8 @@ from rulegen.metrics.stability.bands import (
     MOST_CATEGORIES,
     NEARLY,
     PARTS,
-    Band,
     BandWeights,
+    InputBand,
     Quantiles,
     banding,
 )
@@ -50,7 +50,7 @@ class MemoryBands:
         is_common = (rows >= FEWEST_ROWS) & (weights * MOST_CATEGORIES >= weights.sum() * NEARLY)
         return [cells.words[code] for code in np.flatnonzero(is_common[1:])]
 
-    def weigh(self, input: Input, bands: Sequence[Band]) -> BandWeights:
+    def weigh(self, input: Input, bands: Sequence[InputBand]) -> BandWeights:
         decision = banding(bands, f"{input.name} band")
         fired = run(RuleBook((input, decision)), self._table).fired(decision.name)
         weights = np.bincount(fired, self._weights, len(bands))

@@ -27,7 +27,7 @@ from rulegen.render.html.sections import (
 from rulegen.render.html.terms import with_terms_explained
 from rulegen.render.html.wording import phrase, prose, remarks
 from rulegen.render.measure.groups import describe_errors
-from rulegen.render.monitoring import (
+from rulegen.render.measure.monitoring import (
     describe_baseline,
     describe_chance,
     describe_drift,

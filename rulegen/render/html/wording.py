@@ -25,6 +25,8 @@ _SIGNS = {"=": "is", "!=": "is not", "<=": "≤", ">=": "≥"}
 
 
 class Piece(NamedTuple):
+    """Holds a name, a value or some joining words of a rule, each of which has its own style."""
+
     kind: Literal["name", "value", "word"]
     text: str
     is_changed: bool = False

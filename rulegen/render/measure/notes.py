@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.measure import Measurement
 from rulegen.render.measure.groups import group_notes
-from rulegen.render.monitoring import gate_notes
+from rulegen.render.measure.monitoring import gate_notes
 from rulegen.render.wording import leak_notes
 from rulegen.support.formatting import amount, counted, listing, names_of, percent
 from rulegen.support.notes import Note

@@ -18,8 +18,8 @@ from rulegen.render.measure.breakdown import (
     rule_tables,
 )
 from rulegen.render.measure.groups import group_tables, groups_json, impact_lines
-from rulegen.render.monitoring import gates_json, monitoring_json, monitoring_text
-from rulegen.render.regression import regression_json, regression_lines
+from rulegen.render.measure.monitoring import gates_json, monitoring_json, monitoring_text
+from rulegen.render.measure.regression import regression_json, regression_lines
 from rulegen.render.wording import (
     NO_OUTCOME,
     WIDEST_MATRIX,
@@ -43,7 +43,10 @@ _Rules = TypeVar("_Rules")
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class MeasurementView(Measurement, Generic[_Rules]):
-    """`rules` are those that were measured, and `rewrite` puts a book's evidence in their text."""
+    """Prints as `measure` does.
+
+    `rules` are those that were measured, and `rewrite` puts a book's evidence in their text.
+    """
 
     rules: _Rules
     rewrite: Callable[[RuleBook], _Rules]

@@ -8,6 +8,7 @@ from rulegen.language.cases import print_values
 from rulegen.metrics.figures.totals import Totals
 from rulegen.model.statements import Decision
 from rulegen.model.types import Value
+from rulegen.render.diff.swaps import change_rows, outcomes_compared
 from rulegen.render.html.decision import SHORT, DecisionView, is_fixed
 from rulegen.render.html.drawing.tables import Cell, Column, DataTable, meters, names, numbers
 from rulegen.render.html.privacy import is_few
@@ -18,7 +19,6 @@ from rulegen.render.html.sections.totals import (
     money_columns,
     rate_column,
 )
-from rulegen.render.swaps import change_rows, outcomes_compared
 from rulegen.render.wording import NO_RULE, describe_amounts, outcome_of, spell_group
 from rulegen.support.formatting import amount, percent
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from rulegen.metrics.figures.drift import Drift, ShareChange
+from rulegen.metrics.stability.drift import Drift, ShareChange
 from rulegen.metrics.stability.index import BandShares, Stability
 from rulegen.model.expressions import Compare, Constant
 from rulegen.render.html.decision import SHORT, DecisionView
@@ -16,7 +16,7 @@ from rulegen.render.html.drawing.tables import (
     numbers,
     paired_bars,
 )
-from rulegen.render.monitoring import describe_stability, outcome_changed
+from rulegen.render.measure.monitoring import describe_stability, outcome_changed
 from rulegen.render.wording import NO_RULE, spell_outcome
 from rulegen.support.formatting import decimal, percent, points
 
@@ -116,7 +116,8 @@ def _with_shares(heads: list[Column], changes: Sequence[ShareChange], figure: st
         *heads,
         *_before_and_now(changes, figure),
         Column(
-            "Change in points", [Cell(points(c.change), is_notable=c.has_moved) for c in changes]
+            "Change in points",
+            [Cell(points(c.change), is_notable=c.has_moved) for c in changes],
         ),
     ]
     return DataTable(columns, marked=[each.has_moved for each in changes])

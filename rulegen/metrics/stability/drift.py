@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rulegen.metrics.counting.counts import Counts, summed
-from rulegen.metrics.figures.shift import Shift, largest_by_chance
+from rulegen.metrics.stability.shift import Shift, largest_by_chance
 from rulegen.model.statements import Decision, Rule
 
 # Once the drift as a whole is significant, the rules behind it are marked on weaker proof.

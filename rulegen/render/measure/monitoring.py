@@ -5,8 +5,8 @@ from typing import Any
 
 from rulegen.language.printer import print_expression
 from rulegen.metrics.decision import Metrics
-from rulegen.metrics.figures.drift import Drift, ShareChange
 from rulegen.metrics.gates import GateResult
+from rulegen.metrics.stability.drift import Drift, ShareChange
 from rulegen.metrics.stability.index import BandShares, Stability
 from rulegen.render.wording import NO_OUTCOME, NO_RULE, describe_sample, outcome_of
 from rulegen.support.formatting import amount, decimal, percent, points, table, visible

@@ -7,14 +7,14 @@ from rulegen.analysis.diff.changes import Change, Changes, Difference, Effect, M
 from rulegen.language.cases import print_values
 from rulegen.metrics.figures.accuracy import Accuracy
 from rulegen.model.types import Value
-from rulegen.render.measure.totals import all_columns, totals_json
-from rulegen.render.swaps import (
+from rulegen.render.diff.swaps import (
     change_rows,
     group_change_table,
     overall_json,
     swap_tables,
     swaps_json,
 )
+from rulegen.render.measure.totals import all_columns, totals_json
 from rulegen.render.wording import (
     NO_RULE,
     describe_amounts,
@@ -34,6 +34,8 @@ _SAME_IF_VALID = "every case that is valid in both files gets the same outcome"
 
 
 class DifferenceView(Difference):
+    """Prints as `diff` does."""
+
     def __repr__(self) -> str:
         removed, added = _unmatched(self)
         parts = [f"{name}: only the old file decides this" for name in removed]

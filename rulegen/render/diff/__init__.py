@@ -1,0 +1,1 @@
+"""Puts what an edit changes into text, JSON and notes."""
