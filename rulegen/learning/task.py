@@ -99,4 +99,4 @@ class Task:
         return Metrics(book, decision, with_named_groups(counts, book, sample), sample)
 
     def decision_in(self, book: RuleBook) -> Decision:
-        return next(each for each in book.decisions if each.name == self.decision.name)
+        return book.decision_named(self.decision.name)

@@ -93,6 +93,10 @@ class RuleBook:
         """Find the output called `name`, in any letter case."""
         return next((each for each in self.outputs if name_key(each.name) == name_key(name)), None)
 
+    def decision_named(self, name: str) -> Decision:
+        """Find the `decide` statement with exactly this name, which the book is known to have."""
+        return next(each for each in self.decisions if each.name == name)
+
     def decision_of(self, output: Decision) -> Decision:
         """Find the `decide` statement that an output belongs to."""
         statement = self.definition(output.name)

@@ -30,3 +30,8 @@ def outcome_behind(name: str) -> str | None:
     """Name the column of the total that a column would be a reason for, if it is named like one."""
     decision, found, rank = name.rpartition("_reason_")
     return output_name(decision, "outcome") if found and rank.isdecimal() else None
+
+
+def points_name(target: str) -> str:
+    """Name the sum of points on which a scorecard for this target rests."""
+    return f"{target}_points"

@@ -7,7 +7,6 @@ from math import floor, log10
 
 import numpy as np
 
-from rulegen.learning.data.examples import Examples
 from rulegen.learning.data.means import rounded_means
 from rulegen.learning.points.regression import Objective
 from rulegen.model.book import RuleBook
@@ -38,7 +37,7 @@ def refit_amounts(
 
     Segments all get their means again if one changes, or if their thresholds `have_moved`.
     """
-    decision = next(each for each in rules.book.decisions if each.name == name)
+    decision = rules.book.decision_named(name)
     numbers = [n for n in rules.amounts if n.place.name == name and n.place not in frozen]
     found = evaluate(lower(rules.book, [decision.name]), cases.inputs, len(cases))
     if not numbers or np.isnan(totals_of(decision, found)).all():
@@ -143,9 +142,10 @@ class _AmountModel:
         if not (kept := self.rows[is_used].any(axis=0)).any():
             return amounts
         groups, targets = self.rows[is_used][:, kept].argmax(axis=0), self.targets[kept]
-        examples = Examples((), groups, (), self.cases.weights[kept], np.ones(0), amounts=targets)
         amounts = amounts.copy()
-        amounts[is_used] = rounded_means(examples, groups, int(is_used.sum()))
+        amounts[is_used] = rounded_means(
+            targets, self.cases.weights[kept], groups, int(is_used.sum())
+        )
         return amounts
 
     def rebased(self, amounts: Numbers) -> Numbers:

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from rulegen.learning.data.sampling import MOST_TALLY_ROWS
+from rulegen.learning.data.sampling import inclusion_probabilities, may_be_counts
+from rulegen.learning.preparation.budget import amounts_in
 from rulegen.learning.preparation.labels import read_amounts
 from rulegen.metrics.counting.classes import two_classes
-from rulegen.metrics.counting.facts import facts_of
-from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts, blanks
 from rulegen.model.record import unlabelled_of
@@ -28,7 +27,7 @@ _MOST_ROWS = 50_000  # A longer table is sampled.
 
 @dataclass(frozen=True)
 class LabelledCases:
-    """Holds the inputs, labels and weights of some rows, in an order of their own.
+    """Holds the inputs, labels and weights of some rows, in an order that is not the table's.
 
     Each row is the evidence of `counts` cases, which is 1 unless the table is a tally.
     `stakes` are the amounts that a budget is to catch, and otherwise 1.
@@ -81,14 +80,13 @@ def read_cases(
     amount = decision.measured.goal.amount if decision.measured else None
     stakes = np.ones(len(table))
     if amount is not None:
-        facts = facts_of(book, Sample(table.source, amount=amount), table, lambda _: table)
-        stakes = np.nan_to_num(np.asarray(facts.columns(table)["amount"]))
+        stakes = np.nan_to_num(amounts_in(table, book, amount))
     columns = {input.name: table.input(input) for input in inputs}
     is_tally = _is_tally(columns, labels, weights, is_usable)
     counts = weights if is_tally else np.ones(len(table))
     names = [*columns, label, *filter(None, [weight])]
-    rows, chances = _sample(table, names, _classes(decision, labels), weights, is_usable)
-    weights = weights[rows] / chances
+    rows, probabilities = _sample(table, names, _classes(decision, labels), weights, is_usable)
+    weights = weights[rows] / probabilities
     taken = {name: column[rows] for name, column in columns.items()}
     return LabelledCases(taken, labels[rows], weights / weights.sum(), counts[rows], stakes[rows])
 
@@ -114,7 +112,7 @@ def _classes(decision: Decision, labels: Column) -> Indices:
 
 def _is_tally(inputs: dict[str, Column], labels: Column, weights: Numbers, rows: Mask) -> bool:
     """Tell whether the weights count cases, in a short table of combinations of a few values."""
-    if len(weights) > MOST_TALLY_ROWS or weights.max() == 1 or (weights % 1).any():
+    if not may_be_counts(weights):
         return False
     *cells, truths = (
         (column.codes if isinstance(column, Texts) else column)[rows]
@@ -128,17 +126,12 @@ def _is_tally(inputs: dict[str, Column], labels: Column, weights: Numbers, rows:
 def _sample(
     table: Table, names: list[str], classes: Indices, weights: Numbers, is_usable: Mask
 ) -> tuple[Indices, Numbers]:
-    """Draw rows by a hash of their values, and give the chance that each had of being drawn.
-
-    Heavy rows and rare classes are likelier to be drawn.
-    """
+    """Draw rows by a hash of their values, and give the chance that each had of being drawn."""
     keys = np.sum([named(hash_cells(table, name), name) for name in names], axis=0)
-    chances = is_usable.astype(float)
-    if chances.sum() > _MOST_ROWS:
+    probabilities = is_usable.astype(float)
+    if probabilities.sum() > _MOST_ROWS:
         keys = mix(keys + mix(case_numbers(keys, 1).astype(np.uint64)))
-        weights = weights * is_usable
-        chances = weights / np.sqrt(np.bincount(classes, weights).clip(min=1e-300))[classes]
-        chances = np.minimum(1, chances * (_MOST_ROWS / chances.sum()))
-    rows = np.flatnonzero(keys % np.uint64(2**32) / 2.0**32 < chances)
+        probabilities = inclusion_probabilities(weights * is_usable, classes, _MOST_ROWS)
+    rows = np.flatnonzero(keys % np.uint64(2**32) / 2.0**32 < probabilities)
     rows = rows[np.argsort(keys[rows], kind="stable")]
-    return rows, chances[rows]
+    return rows, probabilities[rows]

@@ -26,7 +26,7 @@ def rescale_ramps(
 
     Its rate is divided by the same factor, so that it adds what it did before.
     """
-    decision = next(each for each in rules.book.decisions if each.name == name)
+    decision = rules.book.decision_named(name)
     ramps = [r for r in rules.ramps if r.rate.place.name == name and r.rate.place not in frozen]
     if not ramps or not decision.collects or isinstance(cases.labels, Texts):
         return rules

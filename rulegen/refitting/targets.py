@@ -28,7 +28,7 @@ class LabelledDecision(NamedTuple):
     weight: str | None
 
     def decision_in(self, book: RuleBook) -> Decision:
-        return next(each for each in book.decisions if each.name == self.name)
+        return book.decision_named(self.name)
 
 
 def targets_in(book: RuleBook, table: Table, options: RefitOptions) -> list[LabelledDecision]:

@@ -9,7 +9,7 @@ import polars as pl
 from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Indices, Numbers
-from rulegen.model.outputs import INVALID, outcome_behind, output_name
+from rulegen.model.outputs import INVALID, outcome_behind, output_name, points_name
 from rulegen.model.statements import Input
 from rulegen.model.text import name_key
 from rulegen.model.types import NUMBER, listed
@@ -54,7 +54,7 @@ def ranking_column(book: RuleBook, plan: Plan, decision: str | None) -> Output:
         help = f"the file decides {names_of(output.name for output in book.outputs)}"
         raise RulegenError(f"no decision `{decision}`", help, book.source)
     for name in (output.name for output in reversed(chosen)):
-        for number in (f"{name}_points", name):
+        for number in (points_name(name), name):
             if (column := columns.get(output_name(number, "outcome"))) and column.type == NUMBER:
                 return column
         if score := columns.get(output_name(name, "score")):

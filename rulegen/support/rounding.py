@@ -21,3 +21,16 @@ def round_within(near: Decimal, low: float, high: float, places: Iterable[int]) 
         if inside := [number for number in around if low <= float(number) <= high]:
             return min(inside, key=lambda number: abs(number - near))
     return None
+
+
+def roundest(near: float, low: float, high: float) -> float:
+    """Find the number from `low` to `high` that has the fewest digits, and is nearest to `near`."""
+    near, low, high = map(without_rounding_error, (near, low, high))
+    middle = Decimal(repr(near))
+    places = range(middle.adjusted(), middle.adjusted() - 15, -1)
+    return float(round_within(middle, low, high, places) or middle) + 0.0
+
+
+def significant_digits(number: float | Decimal) -> int:
+    """Count a number's digits from the first to the last that is not 0."""
+    return len(Decimal(str(number)).normalize().as_tuple().digits) if number else 0

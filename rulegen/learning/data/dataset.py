@@ -6,7 +6,7 @@ import numpy as np
 
 from rulegen.learning.data.bins import Bins, bin_attributes
 from rulegen.learning.data.examples import Categorical, Examples
-from rulegen.learning.data.sampling import draw_sample
+from rulegen.learning.data.sampling import draw_sample, shuffled
 from rulegen.learning.data.screening import merged_if_noise
 from rulegen.model.columns import Indices, Mask, Numbers
 
@@ -59,9 +59,15 @@ def core_size(examples: Examples) -> int:
     return int(np.clip(ROWS_A_CATEGORY * max(levels, default=0), CORE_ROWS, 4 * CORE_ROWS))
 
 
-def prepare_dataset(examples: Examples, order: Indices) -> Dataset:
+def search_sample(examples: Examples, order: Indices | None = None) -> Examples:
     """Sample up to three times the core, since real rows distil better than synthetic ones."""
-    return dataset_of(draw_sample(examples, order, 3 * core_size(examples)))
+    order = shuffled(examples) if order is None else order
+    return draw_sample(examples, order, 3 * core_size(examples))
+
+
+def effective_size(examples: Examples, sample: Examples) -> float:
+    """Estimate how many cases' worth of evidence all the examples give, from a sample of them."""
+    return float(sample.weights.sum()) * max(1.0, len(examples.labels) / len(sample.labels))
 
 
 def dataset_of(sample: Examples, tail: float = 1.0) -> Dataset:

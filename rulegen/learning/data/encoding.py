@@ -79,6 +79,13 @@ def is_constant(attribute: Attribute) -> bool:
     return bool((np.isnan(cells) if np.isnan(cells[0]) else cells == cells[0]).all())
 
 
+def has_nothing_to_learn(examples: Examples) -> bool:
+    """Tell whether the target, or else every attribute, is the same in all the rows."""
+    amounts = examples.amounts
+    varies = len(examples.classes) > 1 if amounts is None else np.ptp(amounts) > 0
+    return not varies or all(map(is_constant, examples.attributes))
+
+
 def _drop_unused_levels(attribute: Attribute) -> Attribute:
     if isinstance(attribute, Ordered):
         return attribute

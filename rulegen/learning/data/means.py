@@ -1,25 +1,20 @@
 """Gives groups of rows their mean amounts, rounded to read well without biasing the total."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 import numpy as np
 
 from rulegen.learning.data.conditions import Coverage
 from rulegen.learning.data.examples import AmountRule, Examples, LearnedAmounts, Selector
-from rulegen.model.columns import Indices
-from rulegen.support.notes import Note
-from rulegen.support.rounding import round_within, without_rounding_error
+from rulegen.learning.notes import no_better_than, no_rule_kept
+from rulegen.model.columns import Indices, Numbers
+from rulegen.support.rounding import roundest
 
 SEGMENTS = 12  # Unless `max_rules` is given, there are at most this many, with `else`.
 _OF_MEAN = 0.005  # Rounding moves a mean by at most this share of it,
 _OF_SPREAD = 0.05  # and by at most this share of the standard deviation within its group.
 BIAS = 0.001  # It moves the total by at most this share of the amounts' absolute sum.
-_NO_SEGMENTS = Note(
-    "no rule kept",
-    "no rule was kept, because none does clearly better than guessing the mean: "
-    "the columns may say nothing about the target, or more rows are needed",
-)
+_NO_SEGMENTS = no_rule_kept(no_better_than("guessing the mean"))
 
 
 def segments_of(conditions: Sequence[tuple[Selector, ...]], examples: Examples) -> LearnedAmounts:
@@ -27,18 +22,23 @@ def segments_of(conditions: Sequence[tuple[Selector, ...]], examples: Examples) 
     coverage, fired = Coverage(examples), np.full(len(examples.labels), len(conditions))
     for position in reversed(range(len(conditions))):
         fired[coverage.rows(conditions[position])] = position
-    *means, default = rounded_means(examples, fired, len(conditions) + 1)
+    assert examples.amounts is not None
+    *means, default = rounded_means(
+        examples.amounts, examples.weights, fired, len(conditions) + 1, examples.floor
+    )
     rules = tuple(map(AmountRule, conditions, means))
     return LearnedAmounts(rules, default, notes=() if rules else (_NO_SEGMENTS,))
 
 
-def rounded_means(examples: Examples, groups: Indices, count: int) -> list[float]:
+def rounded_means(
+    amounts: Numbers, weights: Numbers, groups: Indices, count: int, floor: float = -np.inf
+) -> list[float]:
     """Give the mean of each of `count` groups in the fewest digits that stay close to it.
 
     The heaviest groups are rounded last, and offset the error that the others have left.
+    No mean is given as less than `floor`.
     """
-    amounts, weights = examples.amounts, examples.weights / examples.weights.max()
-    assert amounts is not None
+    weights = weights / weights.max()
     sizes = np.maximum(np.bincount(groups, weights, count), 1e-300)
     means = np.bincount(groups, weights * amounts, count) / sizes
     unit = float(np.abs(amounts).max()) or 1.0  # keeps the squares of tiny amounts from vanishing
@@ -51,14 +51,6 @@ def rounded_means(examples: Examples, groups: Indices, count: int) -> list[float
     for group in np.argsort(sizes.astype(np.float32), kind="stable").tolist():
         mean, size, leeway = float(means[group]), float(sizes[group]), float(leeways[group])
         low, high = max(-leeway, (-most - bias) / size), min(leeway, (most - bias) / size)
-        rounded[group] = max(roundest(mean, mean + low, mean + high), examples.floor)
+        rounded[group] = max(roundest(mean, mean + low, mean + high), floor)
         bias += (rounded[group] - mean) * size
     return rounded
-
-
-def roundest(near: float, low: float, high: float) -> float:
-    """Find the number from `low` to `high` that has the fewest digits, and is nearest."""
-    near, low, high = map(without_rounding_error, (near, low, high))
-    middle = Decimal(repr(near))
-    places = range(middle.adjusted(), middle.adjusted() - 15, -1)
-    return float(round_within(middle, low, high, places) or middle) + 0.0

@@ -86,15 +86,23 @@ def draw_sample(examples: Examples, order: Indices, most: int) -> Examples:
         mixed = np.random.default_rng(0).permutation(copies.sum())
         order, weights = order.repeat(copies)[mixed], (weights / copies).repeat(copies)[mixed]
     elif len(order) > most:
-        # Heavy rows and rare classes are likelier to be kept, and then count for less.
-        labels = examples.labels[order]
-        probabilities = weights / np.sqrt(np.bincount(labels, weights)[labels])
-        probabilities = np.minimum(1, probabilities * (most / probabilities.sum()))
+        probabilities = inclusion_probabilities(weights, examples.labels[order], most)
         kept = np.random.default_rng(1).random(len(order)) < probabilities
         order, weights = order[kept], weights[kept] / probabilities[kept]
     weights = weights / weights.max()
     weights *= weights.sum() / (weights**2).sum()  # Kish's effective number of rows
     return replace(examples.take(order), weights=weights)
+
+
+def inclusion_probabilities(weights: Numbers, labels: Indices, most: int) -> Numbers:
+    """Give each row's chance to be among about `most`. Heavy rows and rare classes get more."""
+    shares = weights / np.sqrt(np.bincount(labels, weights).clip(min=1e-300))[labels]
+    return np.asarray(np.minimum(1, shares * (most / shares.sum())))
+
+
+def may_be_counts(weights: Numbers) -> bool:
+    """Tell whether the weights are few, whole and not all 1, as those of a tally are."""
+    return len(weights) <= MOST_TALLY_ROWS and weights.max() != 1 and not (weights % 1).any()
 
 
 def _is_tally(examples: Examples) -> bool:
@@ -103,7 +111,7 @@ def _is_tally(examples: Examples) -> bool:
     Any other weight, such as a revenue or a survey's, makes a row matter more but not more certain.
     """
     weights, labels = examples.weights, examples.labels
-    if len(weights) > MOST_TALLY_ROWS or weights.max() == 1 or (weights % 1).any():
+    if not may_be_counts(weights):
         return False
     is_each_once = len(np.unique(cases_of(examples, None, by_class=True))) == len(labels)
     return is_each_once and are_natural(_columns(examples), labels, weights)

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulegen.model.columns import Numbers
 from rulegen.model.types import DATE, DAY_SECONDS, Type, as_number, from_number
-from rulegen.support.rounding import round_within
+from rulegen.support.rounding import round_within, significant_digits
 
 
 class Threshold(NamedTuple):
@@ -35,7 +35,7 @@ def between(below: float, above: float, type: Type) -> Threshold:
     low, high = Decimal(repr(float(below))), Decimal(repr(float(above)))
     middle, top = (low + high) / 2, max(abs(low), abs(high)).adjusted()
     shortest = round_within(middle, below, nextafter(above, -inf), range(top, top - 30, -1))
-    if shortest is None or _digits(high) < _digits(shortest):
+    if shortest is None or significant_digits(high) < significant_digits(shortest):
         return Threshold(float(above) + 0.0, strict=True)  # `< 30` rather than `<= 29.99`
     return Threshold(float(shortest))
 
@@ -52,10 +52,6 @@ def roundest_between(low: Numbers, high: Numbers) -> Numbers:
                 candidate = np.round(middle * down / up / step) * step * up / down + 0.0
                 best = np.where((low <= candidate) & (candidate < high), candidate, best)
     return best
-
-
-def _digits(number: Decimal) -> int:
-    return len(number.normalize().as_tuple().digits) if number else 0
 
 
 def _roundest_day(below: float, above: float) -> Threshold:

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from rulegen.learning.data.encoding import is_constant, subset
+from rulegen.learning.data.encoding import has_nothing_to_learn, subset
 from rulegen.learning.data.examples import (
     ClassRule,
     Examples,
@@ -13,7 +13,7 @@ from rulegen.learning.data.examples import (
     LearnedAmounts,
     LearnerSettings,
 )
-from rulegen.learning.data.means import SEGMENTS, rounded_means, roundest, segments_of
+from rulegen.learning.data.means import SEGMENTS, segments_of
 from rulegen.learning.data.sampling import as_evidence
 from rulegen.learning.fit.kept_rules import undecided_examples, without_default
 from rulegen.learning.fit.result import Fit, insert_and_measure
@@ -27,6 +27,7 @@ from rulegen.learning.writing.rules import (
 )
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.expressions import Constant, Expression, number
+from rulegen.support.rounding import roundest
 
 _CLEAR_GAIN = 0.01  # in R²
 
@@ -59,10 +60,8 @@ def _fit_estimates(task: Task, rows: Indices, examples: Examples) -> Fit:
 
 def _run_learner(examples: Examples, method: Method, settings: LearnerSettings) -> LearnedAmounts:
     """Learn rules for an amount by the chosen method, if there is anything to learn."""
-    assert examples.amounts is not None
-    if not np.ptp(examples.amounts) or all(map(is_constant, examples.attributes)):
-        (mean,) = rounded_means(examples, np.zeros_like(examples.labels), 1)
-        return LearnedAmounts((), mean)
+    if has_nothing_to_learn(examples):
+        return segments_of([], examples)._replace(notes=())
     return AMOUNT_LEARNERS[method](examples, settings)
 
 

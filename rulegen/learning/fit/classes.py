@@ -6,7 +6,7 @@ import numpy as np
 
 from rulegen.learning.data.classes import commonest_first, costs_of
 from rulegen.learning.data.constraints import Budget
-from rulegen.learning.data.encoding import is_constant
+from rulegen.learning.data.encoding import has_nothing_to_learn
 from rulegen.learning.data.entropy import majority
 from rulegen.learning.data.examples import (
     Examples,
@@ -55,7 +55,7 @@ def fit_classes(task: Task, rows: Indices, examples: Examples) -> Fit:
 
 def _run_learner(examples: Examples, method: Method, settings: LearnerSettings) -> Learned:
     """Learn rules for classes by the chosen method, if there is anything to learn."""
-    if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
+    if has_nothing_to_learn(examples):
         return Learned((), int(majority(examples.class_totals)))
     return repaired(LEARNERS[method](examples, settings), examples, settings.constraints)
 
@@ -66,7 +66,7 @@ def _run_within_budget(examples: Examples, settings: LearnerSettings) -> Learned
     if settings.budget.share <= 0:
         message = f"no rule was added: the file's own rules use up {mention('flag_at_most')}"
         return Learned((), 0, notes=(Note("budget spent", message),))
-    if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
+    if has_nothing_to_learn(examples):
         return Learned((), 0)
     return learn_flagging_rules(examples, settings)
 

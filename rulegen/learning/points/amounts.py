@@ -14,12 +14,13 @@ from rulegen.learning.data.examples import (
     LearnerSettings,
     Ordered,
 )
-from rulegen.learning.data.means import BIAS, roundest
+from rulegen.learning.data.means import BIAS
 from rulegen.learning.data.screening import with_screened_attributes
 from rulegen.learning.points.explain import adjustment_table, importances, size_table, why_no_points
 from rulegen.learning.points.learner import Found, find_model
 from rulegen.learning.points.terms import Term, term_values
 from rulegen.model.columns import Numbers
+from rulegen.support.rounding import roundest
 
 _OF_AMOUNT = (0.002, 0.1)  # Rounding may move an adjustment by between these shares of it,
 _OF_NOISE = 0.015  # as far as that moves the predictions by less than this share of their error.

@@ -39,12 +39,17 @@ def budget_of(decision: Decision, options: LearnOptions) -> Budget | None:
     return Budget(positive, negative, *options.limits)
 
 
+def amounts_in(table: Table, book: RuleBook, amount: str) -> Numbers:
+    """Work out in each row the column or expression that the option `amount` gives."""
+    facts = facts_of(book, Sample(table.source, amount=amount), table, lambda _: table)
+    return np.asarray(facts.columns(table)["amount"])
+
+
 def read_stakes(
     table: Table, book: RuleBook, amount: str, target: Target, positive: str
 ) -> tuple[Numbers, str | None]:
     """Read each row's amount, with 0 for a blank. Name its column if that gives the class away."""
-    facts = facts_of(book, Sample(table.source, amount=amount), table, lambda _: table)
-    stakes = np.asarray(facts.columns(table)["amount"])
+    stakes = amounts_in(table, book, amount)
     is_event = np.array([label == positive for label in target.classes])[target.labels]
     if blank := int(np.isnan(stakes[is_event]).sum()):
         rows = f"{counted(blank, 'row')} of `{positive}`"

@@ -85,8 +85,8 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
         amounts=target.amounts,
         stakes=stakes,
     )
-    decision = next(d for d in book.decisions if d.name == decision.name)
-    points = points and next(d for d in book.decisions if d.name == points.name)
+    decision = book.decision_named(decision.name)
+    points = points and book.decision_named(points.name)
     # Among numbers, `-999` also stands for `-999.0`.
     found = table.infer(column) if target.amounts is None else NUMBER
     unlabelled = table.missing_codes(Input(column, found, unlabelled_of(existing)))

@@ -5,8 +5,9 @@ from dataclasses import replace
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.points.scale import Scale, scale_of, stated_scale
 from rulegen.learning.preparation.target import amount_decision, existing_decision
-from rulegen.learning.writing.scorecard import points_name, positive_of
+from rulegen.learning.writing.scorecard import positive_of
 from rulegen.model.book import RuleBook
+from rulegen.model.outputs import points_name
 from rulegen.model.statements import Decision
 from rulegen.model.types import NUMBER
 from rulegen.support.errors import RulegenError

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rulegen.learning.data.examples import Examples
+from rulegen.learning.notes import no_better_than, no_rule_kept
 from rulegen.learning.rule_list.rules import RuleList
 from rulegen.support.formatting import percent, table
 from rulegen.support.notes import Note
@@ -35,11 +36,10 @@ def why_no_rule(examples: Examples, has_signal: bool) -> Note:
         commonest = examples.classes[totals.argmax()]
         reason = f"no group was found to beat `{commonest}`; {_remedies(examples)}"
     else:
-        reason = "none does clearly better than chance: "
-        reason += "the columns may say nothing about the target, or more rows are needed"
+        reason = no_better_than("chance")
         if totals.min() < totals.max() / 3:
             reason += f"; if a rare class matters most, {_remedies(examples)}"
-    return Note("no rule kept", f"no rule was kept, because {reason}")
+    return no_rule_kept(reason)
 
 
 def why_ranked(examples: Examples) -> Note:

@@ -22,7 +22,7 @@ from sys import maxsize
 import numpy as np
 
 from rulegen.learning.data.conditions import opposites, passes
-from rulegen.learning.data.dataset import Dataset, core_size, prepare_dataset
+from rulegen.learning.data.dataset import Dataset, core_size, dataset_of, search_sample
 from rulegen.learning.data.entropy import TIE
 from rulegen.learning.data.examples import ClassRule, Examples, Learned, LearnerSettings
 from rulegen.learning.data.sampling import draw_sample, shuffled
@@ -54,7 +54,7 @@ def learn_rule_list(examples: Examples, settings: LearnerSettings) -> Learned:
 
 def _learn(examples: Examples, settings: LearnerSettings) -> Learned:
     order = shuffled(examples)
-    dataset = prepare_dataset(examples, order)
+    dataset = dataset_of(search_sample(examples, order))
     # Costs come from sums over the rows, so their last bits depend on the order of the rows.
     costs = (examples.costs / examples.costs.max()).astype(np.float32).astype(float)
     real_problem = SearchProblem.of(dataset, dataset.rewards(costs), settings, examples)

@@ -10,12 +10,8 @@ from rulegen.learning.writing.rules import label_of, outcome, written_else
 from rulegen.model.book import RuleBook
 from rulegen.model.edit import insert
 from rulegen.model.expressions import Compare, Name, names_in, number
+from rulegen.model.outputs import points_name
 from rulegen.model.statements import Comments, Decision, Input, Rule, reads
-
-
-def points_name(target: str) -> str:
-    """Name the sum of points on which a scorecard for this target rests."""
-    return f"{target}_points"
 
 
 def points_of(book: RuleBook, target: str) -> Decision | None:

@@ -11,7 +11,7 @@ from rulegen.model.columns import Numbers
 from rulegen.model.types import Type
 from rulegen.refitting.thresholds.edges import Edge
 from rulegen.refitting.thresholds.trial import Subject, Trial
-from rulegen.support.rounding import round_within, without_rounding_error
+from rulegen.support.rounding import round_within, significant_digits, without_rounding_error
 
 _DIGITS = 3  # A scaled threshold is rounded to so many, unless it would pass too many rows:
 _PASSED_SHARE = 0.001
@@ -51,8 +51,7 @@ def roundest_cut(
 
 def digits_of(value: float, type: Type) -> int:
     """Count a number's significant digits. Dates all count alike."""
-    digits = Decimal(repr(float(value))).normalize().as_tuple().digits
-    return 0 if type.is_temporal or not value else len(digits)
+    return 0 if type.is_temporal else significant_digits(value)
 
 
 def _rounded(subject: Subject, edge: Edge, value: float, fewest_digits: int) -> float:

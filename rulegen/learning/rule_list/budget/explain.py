@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from rulegen.learning.data.constraints import Budget
 from rulegen.learning.data.examples import Examples
+from rulegen.learning.notes import no_better_than, no_rule_kept
 from rulegen.learning.rule_list.budget.counting import CountedRules
 from rulegen.learning.writing.phrasing import Phrasing
 from rulegen.model.expressions import count_conditions
@@ -52,11 +53,10 @@ def comparison(
 
 def why_no_flags(budget: Budget, has_signal: bool) -> Note:
     if not has_signal:
-        reason = "none does clearly better than chance: "
-        reason += "the columns may say nothing about the target, or more rows are needed"
+        reason = no_better_than("chance")
     elif budget.precision:
         reason = f"no group was found that is clearly {percent(budget.precision)} "
         reason += f"`{budget.positive}` or more; try a lower {mention('min_precision')}"
     else:
         reason = f"no group was found that fits; try a higher {mention('flag_at_most')}"
-    return Note("no rule kept", f"no rule was kept, because {reason}")
+    return no_rule_kept(reason)

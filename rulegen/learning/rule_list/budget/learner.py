@@ -16,9 +16,8 @@ from math import sqrt
 import numpy as np
 
 from rulegen.learning.data.constraints import Budget
-from rulegen.learning.data.dataset import core_size, dataset_of
+from rulegen.learning.data.dataset import core_size, dataset_of, effective_size, search_sample
 from rulegen.learning.data.examples import Examples, Learned, LearnerSettings
-from rulegen.learning.data.sampling import draw_sample, shuffled
 from rulegen.learning.data.screening import with_screened_attributes
 from rulegen.learning.rule_list.budget.counting import CountedRules, counted_rules
 from rulegen.learning.rule_list.budget.explain import alternatives, comparison, why_no_flags
@@ -70,10 +69,10 @@ class _BudgetLearner:
     def __init__(self, examples: Examples, settings: LearnerSettings, budget: Budget) -> None:
         self.examples, self.settings = examples, settings
         self.label = examples.classes.index(budget.positive)
-        sample = draw_sample(examples, shuffled(examples), 3 * core_size(examples))
+        sample = search_sample(examples)
         self.total = float(sample.weights.sum())
         # The share flagged is counted on every example, and not only on the sample.
-        self.sample_size = self.total * max(1.0, len(examples.labels) / len(sample.labels))
+        self.sample_size = effective_size(examples, sample)
         self.real = self.soft = real = dataset_of(sample, tail=self._aim(budget))
         random, core = np.random.default_rng(0), real[: core_size(examples)]
         teacher = train_teacher(core, random) if can_teach(core) else None

@@ -15,10 +15,15 @@ from math import log
 import numpy as np
 
 from rulegen.learning.data.amounts import scaled_amounts, smallest_segment
-from rulegen.learning.data.dataset import Dataset, core_size, dataset_of
+from rulegen.learning.data.dataset import (
+    Dataset,
+    core_size,
+    dataset_of,
+    effective_size,
+    search_sample,
+)
 from rulegen.learning.data.examples import Examples, LearnedAmounts, LearnerSettings
 from rulegen.learning.data.means import SEGMENTS, segments_of
-from rulegen.learning.data.sampling import draw_sample, shuffled
 from rulegen.learning.data.screening import with_screened_attributes
 from rulegen.learning.repair import repaired
 from rulegen.learning.rule_list.checks import description_gain
@@ -52,9 +57,9 @@ def learn_segments(examples: Examples, settings: LearnerSettings) -> LearnedAmou
 
 
 def _learn(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
-    sample = draw_sample(examples, shuffled(examples), 3 * core_size(examples))
+    sample = search_sample(examples)
     cases = float(sample.weights.sum())
-    whole = cases * max(1.0, len(examples.labels) / len(sample.labels))
+    whole = effective_size(examples, sample)
     least = smallest_segment(whole) / whole * float(examples.weights.sum())
     constraints = replace(settings.constraints, min_cases=settings.constraints.min_cases or least)
     limits = settings._replace(
