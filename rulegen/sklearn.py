@@ -31,7 +31,7 @@ from rulegen.tables.table import Table
 from rulegen.tables.values.texts import as_text, categorical, is_text
 from rulegen.targets.numpy.evaluate import Evaluation
 
-_HAIR = 1e-9  # This much of a scorecard's probability comes from its total, and not from its band.
+_TIE_BREAK = 1e-9  # This share of a scorecard's probability comes from its exact total.
 _BLANKS = ("None", "nan", "NaN", "NaT", "<NA>")
 
 
@@ -112,7 +112,7 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
         """Give the classes' shares among the training rows of the rule that fires.
 
         An `else` that no row reached has the shares of the whole table. Within a band of a
-        scorecard's total, more points give a share that is higher by a hair, so that it ranks.
+        scorecard's total, more points give a share that is very slightly higher, to break ties.
         """
         check_is_fitted(self)
         counts = np.where(
@@ -122,7 +122,7 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
         decision = book.decisions[-1]
         points = points_of(book, decision.name)
         # The outcome wins a tie.
-        counts[np.arange(len(counts)), self._outcomes] *= 1 + (10 * _HAIR if points else 1e-12)
+        counts[np.arange(len(counts)), self._outcomes] *= 1 + (10 * _TIE_BREAK if points else 1e-12)
         shares: Numbers = (counts / counts.sum(axis=1, keepdims=True))[
             evaluation.fired(decision.name)
         ]
@@ -131,7 +131,7 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
         log_odds = scale_of(points).log_odds(np.asarray(evaluation.outcomes(points.name)))
         positive = listed(*(names := _names_of(self.classes_))).find(positive_of(decision))
         by_points = softmax(np.outer([name == positive for name in names], log_odds)).T
-        return shares + _HAIR * (by_points - shares)
+        return shares + _TIE_BREAK * (by_points - shares)
 
     def _fired(self, frame: pl.DataFrame) -> Indices:
         return self._evaluate(frame).fired(self.rules_.book.decisions[-1].name)

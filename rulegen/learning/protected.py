@@ -1,4 +1,4 @@
-"""Sorts the rows into the groups of a protected column, and finds what stands in for it."""
+"""Sorts the rows into the groups of a protected column, and finds its proxies."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -19,7 +19,7 @@ from rulegen.model.types import TEXT, Type
 MOST_CATEGORIES = 30  # Any more categories than these, the commonest, share one group.
 MOST_VALUES = 12  # A number with more values is broken down by bands,
 BANDS = 5  # and by this many of them.
-LEAST_CORRELATION = 0.4  # An attribute that tells this much about the column stands in for it.
+LEAST_CORRELATION = 0.4  # An attribute that correlates this much with the column is a proxy.
 SMALL_GROUP = 0.01  # In that correlation, the groups under this share of the rows count as one.
 
 

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from rulegen.learning.data.conditions import overlaps
-from rulegen.learning.data.constraints import Constraints, wrong_way
+from rulegen.learning.data.constraints import Constraints, non_monotone_rules
 from rulegen.learning.data.examples import ClassRule, Examples, Learned, Range
 
 Order = tuple[int, ...]  # some of the rules, by their positions in the list as it was given
 
 
-class _Trial(NamedTuple):
-    """Holds a rearranged list. `labels` end with that of `else`."""
+class _Arrangement(NamedTuple):
+    """Holds an order of the rules, their labels with that of `else` last, and how well they do."""
 
     order: Order
     labels: list[int]
-    breaches: int
-    merit: float
+    violations: int
+    objective: float
 
 
 def repaired(
@@ -28,7 +28,7 @@ def repaired(
     constraints: Constraints,
     written_else: str | float | None = None,
 ) -> Learned:
-    """Move and drop rules, at the least loss, until none is too small or goes the wrong way.
+    """Move and drop rules, at the least loss, until none is too small or breaks a direction.
 
     In a list that ranks, the rules' rates have to keep to the directions too, or for an amount
     their means. `written_else` is what an `else` that the file already has gives.
@@ -36,12 +36,12 @@ def repaired(
     if not learned.rules or not (constraints.directions or constraints.min_cases):
         return learned
     rearranger = _Rearranger(learned, examples, constraints, written_else)
-    best = rearranger.trial(tuple(range(len(learned.rules))), relabel=False)
-    while best.breaches:
-        trials = [rearranger.trial(order) for order in _neighbours(best.order)]
-        fewer = [trial for trial in trials if trial.breaches < best.breaches]
-        shorter = [trial for trial in trials if len(trial.order) < len(best.order)]
-        best = max(fewer or shorter, key=lambda trial: round(trial.merit, 9))
+    best = rearranger.arrange(tuple(range(len(learned.rules))), relabel=False)
+    while best.violations:
+        arrangements = [rearranger.arrange(order) for order in _neighbours(best.order)]
+        fewer = [each for each in arrangements if each.violations < best.violations]
+        shorter = [each for each in arrangements if len(each.order) < len(best.order)]
+        best = max(fewer or shorter, key=lambda each: round(each.objective, 9))
     conditions = (learned.rules[at].conditions for at in best.order)
     default = best.labels[-1] if written_else is None else learned.default
     return learned._replace(rules=tuple(map(ClassRule, conditions, best.labels)), default=default)
@@ -78,7 +78,7 @@ class _Rearranger:
         self._unit = float(np.abs(values).max())
         self._sums = np.bincount(cells, examples.weights * values, count) / self._unit
 
-    def trial(self, order: Order, relabel: bool = True) -> _Trial:
+    def arrange(self, order: Order, relabel: bool = True) -> _Arrangement:
         learned, size = self._learned, len(order) + 1
         fired = self._covers[[*order, -1]].argmax(axis=0)
         counts = np.array([np.bincount(fired, row, size) for row in self._weights])
@@ -87,23 +87,24 @@ class _Rearranger:
         labels = np.where(relabel & (cases > 0), rewards.argmax(axis=0), labels)
         outcomes = [self._examples.classes[label] for label in labels]
         outcomes[-1] = self._else if isinstance(self._else, str) else outcomes[-1]
-        slopes, breaches = [self._slopes[at] for at in order], set()
+        slopes, violations = [self._slopes[at] for at in order], set()
         if self._constraints.rising_classes:
-            breaches.update(wrong_way(slopes, self._constraints.heights(outcomes)))
-        merit = rewards[labels, np.arange(size)].sum()
+            violations.update(non_monotone_rules(slopes, self._constraints.heights(outcomes)))
+        objective = rewards[labels, np.arange(size)].sum()
         if learned.ranks:
             means = np.bincount(fired, self._sums, size) / cases.clip(min=1e-300)
             if isinstance(self._else, float):
                 means[-1] = self._else / self._unit
-            breaches.update(wrong_way(slopes, means.round(12).tolist()))
-            merit = means**2 @ cases  # the greater this is, the less is the squared error
+            violations.update(non_monotone_rules(slopes, means.round(12).tolist()))
+            objective = means**2 @ cases  # the greater this is, the less is the squared error
         # An `else` that was written is not the learner's, and may be as small as it likes.
         own = cases if self._else is None and order else cases[:-1]
-        breaches.update(np.flatnonzero(own < self._min_cases).tolist())
-        return _Trial(order, labels.tolist(), len(breaches), float(merit / cases.sum()))
+        violations.update(np.flatnonzero(own < self._min_cases).tolist())
+        return _Arrangement(order, labels.tolist(), len(violations), float(objective / cases.sum()))
 
 
 def _slopes(rule: ClassRule, examples: Examples, constraints: Constraints) -> set[int]:
+    """Give 1 for a bound that turns true as a case moves in a direction, and -1 for false."""
     slopes = set()
     for condition in rule.conditions:
         if isinstance(condition, Range) and condition.low < condition.high:

@@ -20,7 +20,7 @@ from rulegen.refitting.regression import fit, link, log_odds_line, targets_of, t
 from rulegen.support.rounding import without_rounding_error
 from rulegen.targets.numpy.evaluate import Evaluation, evaluate
 
-# A change is made if it is so many standard errors. Once one is made, others need less.
+# The first change must be this many standard errors, and each further one this many.
 _FIRST_CHANGE, _FURTHER_CHANGE = 3.5, 2.5
 _LEAST_GAIN = 0.001  # as a share of the loss
 _MOST_DIGITS, _MOST_ATTEMPTS = 7, 30
@@ -231,7 +231,7 @@ class _AmountModel:
         if self.is_logistic:
             return variances
         squares = (self.targets - means) ** 2
-        # A few cases may fit by luck, so each has at least half of the mean square.
+        # A few cases may fit by chance, so each has at least half of the mean square.
         mean = self.cases.weights @ squares + 1e-20 * (self.cases.weights @ self.targets**2)
         return np.asarray((squares + mean) / 2 + 1e-300)
 

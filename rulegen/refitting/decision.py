@@ -1,4 +1,4 @@
-"""Refits one decision: first its thresholds by its evidence, and then those and its amounts."""
+"""Refits one decision: thresholds to match its evidence, then thresholds and amounts by loss."""
 
 from collections.abc import Container
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from rulegen.refitting.numbers import Place, RuleText
 from rulegen.refitting.ramps import rescale_ramps
 from rulegen.refitting.thresholds.by_evidence import follow_evidence
 from rulegen.refitting.thresholds.by_loss import LossSearch
-from rulegen.refitting.thresholds.trial import Subject, Trial
+from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 from rulegen.targets.numpy.evaluate import Evaluation, evaluate
 
 _PER_CHANGE = 0.5  # A refit with one more change must be better by so many standard errors.
@@ -42,18 +42,19 @@ class DecisionRefit:
         return {defines(each)[0].name for each in needed} - self.done
 
     def run(self, has_current_evidence: bool) -> RuleText:
-        trial = self._trial(self.rules)
-        subjects = [s for s in trial.subjects if has_current_evidence and not self._is_refitted(s)]
+        """Give the file with this decision refitted. Stale evidence is not followed."""
+        model = self._model_of(self.rules)
+        subjects = [s for s in model.subjects if has_current_evidence and not self._is_refitted(s)]
         # A budget is about shares, so for whatever reason they have changed, they are restored.
-        start = follow_evidence(trial, subjects, None if self.goal.budget else self._loss)
-        setting = self._improved(trial, start)
+        start = follow_evidence(model, subjects, None if self.goal.budget else self._loss)
+        setting = self._improved(model, start)
         if self.decision.attribute.type != NUMBER:
-            return trial.text_at(setting)
-        refitted = self._with_amounts(trial.text_at(setting))
+            return model.text_at(setting)
+        refitted = self._with_amounts(model.text_at(setting))
         if np.array_equal(setting, start):
             return refitted
         # The thresholds may have moved only to make up for wrong amounts, so try those first too.
-        amended = self._trial(self._with_amounts(trial.text_at(start)))
+        amended = self._model_of(self._with_amounts(model.text_at(start)))
         moved = amended.text_at(self._improved(amended, amended.written))
         pairs = zip(self.rules.thresholds, moved.thresholds, strict=True)
         other = self._with_amounts(self.rules.with_values({old: new.value for old, new in pairs}))
@@ -61,12 +62,12 @@ class DecisionRefit:
         lead = self.cases.standard_score(self._losses(other) - self._losses(refitted))
         return refitted if lead > _PER_CHANGE * more else other
 
-    def _trial(self, rules: RuleText) -> Trial:
-        return Trial(rules, self.decision, self.cases, self.names, self.frozen)
+    def _model_of(self, rules: RuleText) -> ThresholdModel:
+        return ThresholdModel(rules, self.decision, self.cases, self.names, self.frozen)
 
-    def _improved(self, trial: Trial, start: Numbers) -> Numbers:
-        loss, limit = self._loss(trial.run(start)), limit_for(self.decision, self.goal)
-        return LossSearch(trial, loss, limit).improve(start)
+    def _improved(self, model: ThresholdModel, start: Numbers) -> Numbers:
+        loss, limit = self._loss(model.run(start)), limit_for(self.decision, self.goal)
+        return LossSearch(model, loss, limit).improve(start)
 
     def _with_amounts(self, rules: RuleText) -> RuleText:
         have_moved = rules is not self.rules

@@ -1,4 +1,4 @@
-"""Measures how badly a decision does on each case, by what its rules are for."""
+"""Defines a decision's loss on each case, according to the goal that it was learned for."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +21,7 @@ _PRIOR_CASES = 2  # A rule's rate is drawn towards the overall one, as if by so 
 
 
 class FlagLimit(NamedTuple):
-    """Gives the `share` of cases that may be flagged and that which used to be, and marks them."""
+    """Holds the `share` that may be flagged, the `usual` share, and a test for flagged cases."""
 
     share: float
     usual: float
@@ -42,6 +42,7 @@ def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Evalua
 
 
 def limit_for(decision: Decision, goal: Goal) -> FlagLimit | None:
+    """Give the limit on flagging, if the decision was learned within a budget."""
     if goal.budget is None or len(decision.attribute.type.outcomes) != 2:
         return None
     usual = goal.budget
@@ -58,6 +59,7 @@ def limit_for(decision: Decision, goal: Goal) -> FlagLimit | None:
 
 
 def is_right(decision: Decision, found: Evaluation, cases: LabelledCases) -> Mask:
+    """Mark the cases whose outcome is their label."""
     outcomes, labels = found.outcomes(decision.name), cases.labels
     if not isinstance(outcomes, Texts) or not isinstance(labels, Texts):
         return np.asarray(outcomes == labels)
@@ -99,7 +101,10 @@ def _ranking_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -
 
 
 def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal) -> Loss:
-    """Charge each flagged case what it would catch by chance, or must catch, less what it does."""
+    """Give each flagged case the loss of a price, less the amount that it catches.
+
+    The price is what a random case would catch, or more if the least precision asks for it.
+    """
     caught = _is_first(decision, cases.labels) * cases.stakes
     price = float(max(cases.weights @ caught, (goal.precision or 0) * cases.weights @ cases.stakes))
     return lambda found: np.where(

@@ -171,10 +171,10 @@ class RuleText:
                 pairs = [(0, test.operator, 1), (1, MIRRORED[test.operator], 0)]
             for left, operator, right in pairs:
                 subject, literal = sides[left], self._literal(sides[right], spans[right])
-                is_size = (
+                is_threshold = (
                     literal and operator not in ("=", "!=") and literal[1].type == subject.type
                 )
-                if literal and is_size and not self._literal(subject, spans[left]):
+                if literal and is_threshold and not self._literal(subject, spans[left]):
                     threshold = WrittenThreshold(*literal, place, subject, spans[left], operator)
                     yield threshold, sides[right]
 
@@ -182,7 +182,7 @@ class RuleText:
         """Find the number or date that one side of a comparison is, and where it is written."""
         if isinstance(side, Name) and isinstance(let := self.book.definition(side.name), Let):
             side, span = let.expression, span_of(parts_of(self._node(let))[-1])
-        return (span, side) if isinstance(side, Constant) and _is_size(side) else None
+        return (span, side) if isinstance(side, Constant) and _is_number_or_date(side) else None
 
     def _node(self, written: Written) -> Node:
         return self._nodes[written.span]
@@ -205,7 +205,7 @@ def _subtrees(node: Node) -> Iterator[Node]:
             yield from _subtrees(part)
 
 
-def _is_size(constant: Constant) -> bool:
+def _is_number_or_date(constant: Constant) -> bool:
     return constant.type.is_numeric and constant.value is not None
 
 
@@ -241,6 +241,6 @@ def _amount(outcome: Expression, rule: Node) -> tuple[Span, Constant] | None:
         operators = ("*", *outcome.operators)
         factors = list(zip(outcome.operands, parts_of(node)[::2], operators, strict=True))
     for factor, written, operator in factors:
-        if isinstance(factor, Constant) and _is_size(factor) and operator == "*":
+        if isinstance(factor, Constant) and _is_number_or_date(factor) and operator == "*":
             return span_of(written), factor
     return None

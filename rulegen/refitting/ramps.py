@@ -41,13 +41,13 @@ def rescale_ramps(
         suggested = _factor_of_thresholds(old, rules, ramp)
         factors = [suggested, 1, *sorted(COMMON_FACTORS, key=lambda f: np.log10(f) % 1 > 0)]
         inputs = np.asarray(found.columns[str(ramp.input)])
-        rivals = np.nan_to_num(np.array(list(_scaled(ramp, inputs, factors))) * shares[at][0])
+        candidates = np.nan_to_num(np.array(list(_scaled(ramp, inputs, factors))) * shares[at][0])
         others = np.vstack([np.delete(rows, at, axis=0), np.ones(len(cases))]) * roots
-        errors = _errors(rivals * roots, others, targets * roots) / cases.weights
+        errors = _errors(candidates * roots, others, targets * roots) / cases.weights
         gains = (errors[0] - errors) @ cases.weights
         best = int(np.argmax(gains >= (1 - _FOR_SIMPLICITY) * gains.max()))
         best *= cases.standard_score(errors[0] - errors[best]) > _CLEAR
-        rows[at], factor = rivals[best], factors[best]
+        rows[at], factor = candidates[best], factors[best]
         if factor != 1:
             values |= {each: _short(each.value * factor) for each in ramp.constants}
             values[ramp.rate] = _short(ramp.rate.value / factor)
@@ -63,7 +63,7 @@ def _factor_of_thresholds(old: RuleText, new: RuleText, ramp: WrittenRamp) -> fl
 
 
 def _scaled(ramp: WrittenRamp, inputs: Numbers, factors: list[float]) -> Iterator[Numbers]:
-    """Yield what the ramp would be with its constants multiplied by each factor, over that."""
+    """Yield the ramp's values when its input is divided by each factor in turn."""
     plan = lower(RuleBook((Input(ramp.input.name, NUMBER), Let("", ramp.expression))), [""])
     for factor in factors:
         yield np.asarray(
@@ -71,13 +71,15 @@ def _scaled(ramp: WrittenRamp, inputs: Numbers, factors: list[float]) -> Iterato
         )
 
 
-def _errors(rivals: Numbers, others: Numbers, targets: Numbers) -> Numbers:
-    """Give each case's squared error in a least-squares fit of the `others` and each rival."""
+def _errors(candidates: Numbers, others: Numbers, targets: Numbers) -> Numbers:
+    """Give each case's squared error in a least-squares fit of the `others` and each candidate."""
     others = others / np.linalg.norm(others, axis=1, keepdims=True).clip(min=1e-300)
-    both = np.vstack([targets, rivals])
+    both = np.vstack([targets, candidates])
     left = both - np.linalg.lstsq(others.T, both.T, rcond=1e-9)[0].T @ others
     sizes = (left[1:] ** 2).sum(axis=1)
-    rates = left[1:] @ left[0] / np.where(sizes > 1e-12 * (rivals**2).sum(axis=1), sizes, np.inf)
+    rates = (
+        left[1:] @ left[0] / np.where(sizes > 1e-12 * (candidates**2).sum(axis=1), sizes, np.inf)
+    )
     return np.asarray((left[0] - rates[:, None] * left[1:]) ** 2)
 
 

@@ -67,7 +67,7 @@ def refit(old: RuleText, options: RefitOptions) -> Refit:
             step = DecisionRefit(new, decision, cases, goal_of(decision, options), frozen, done)
             new = step.run(not is_stale(old.book, target.decision_in(old.book)))
             done = done | step.names
-    new = _counted(old.book, new, targets, training, holdout, options)
+    new = _recounted(old.book, new, targets, training, holdout, options)
 
     def compared(rows: Table, holdout: Holdout | None = None) -> Iterator[BeforeAndAfter]:
         for target in targets:
@@ -99,7 +99,7 @@ def _set_aside(
     return holdout._replace(is_seen=is_seen), aside
 
 
-def _counted(
+def _recounted(
     original: RuleBook,
     rules: RuleText,
     targets: list[LabelledDecision],

@@ -19,7 +19,7 @@ def fit(
 ) -> Numbers:
     """Fit a coefficient for each of the `rows`, which have a column for each case."""
     weights, ridge = cases.weights * cases.sample_size, 1.0 if is_logistic else 1e-7
-    # Doubling keeps the ridge on every row, of which several may be all ones.
+    # `fit_points` spares a row of ones the ridge. Several may be so here, and doubling hides them.
     return 2 * fit_points(2 * rows, Objective(targets, weights, is_logistic, offsets, 4 * ridge))
 
 
@@ -61,7 +61,7 @@ def calibration(
 ) -> tuple[float, float]:
     """Give the intercept and slope that best turn scores into amounts, or into log odds.
 
-    The slope stays well above 0, so that scores which have stopped working still show the way back.
+    The slope stays well above 0, so that even scores which no longer predict can guide a search.
     """
     is_known = ~np.isnan(scores)
     centre = (

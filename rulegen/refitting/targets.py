@@ -1,4 +1,4 @@
-"""Works out which decisions to refit, to which labels and for what, and which rules to leave."""
+"""Chooses the decisions to refit, their labels and goals, and the rules to leave alone."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from rulegen.support.options import mention
 from rulegen.tables.options import Names, new_names
 from rulegen.tables.table import Table
 
-_MINORITY = 0.45  # A learned rule that is right less often than this was not learned to be right.
+_MINORITY = 0.45  # A learned rule that is right less often than this was learned to rank.
 
 
 class LabelledDecision(NamedTuple):
@@ -45,7 +45,7 @@ def targets_in(book: RuleBook, table: Table, options: RefitOptions) -> list[Labe
         for d in chosen
     }
     for decision in chosen:
-        column, points = labels[decision.name], _points_of(book, decision)
+        column, points = labels[decision.name], _total_behind(book, decision)
         if not column or not points or table.find(points.name):
             continue
         if len(classes := table.categories(column).values) == 2:
@@ -121,7 +121,7 @@ def frozen_places(book: RuleBook, freeze: Names) -> set[Place]:
     return frozen | {Place(each.name) for each in read if isinstance(each, Let)}
 
 
-def _points_of(book: RuleBook, decision: Decision) -> Decision | None:
+def _total_behind(book: RuleBook, decision: Decision) -> Decision | None:
     """Find the scorecard behind a class: its one `sum`, of plain numbers, that no amount reads."""
     needed = [each for each in book.needed_for([decision.name]) if isinstance(each, Decision)]
     sums = [each for each in needed if each.policy == "sum"]

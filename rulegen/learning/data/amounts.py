@@ -1,11 +1,11 @@
-"""Keeps a search from being steered by an amount's unit or a few wild values."""
+"""Scales and winsorises amounts, so that neither their unit nor an outlier steers a search."""
 
 import numpy as np
 
 from rulegen.learning.data.examples import Examples
 from rulegen.model.columns import Numbers
 
-_MOST_WILD = 5  # At each end, one row in 200 may be wild: at least one, and at most this many.
+_MOST_OUTLIERS = 5  # At each end, one row in 200 is clipped: at least 1, and at most this many.
 _SMALLEST_SEGMENT = 20
 
 
@@ -15,14 +15,14 @@ def smallest_segment(cases: float) -> float:
 
 
 def scaled_amounts(examples: Examples) -> Numbers:
-    """Put the amounts on a scale from 0 to 1, with the wildest brought in to its ends."""
+    """Put the amounts on a scale from 0 to 1, with the outliers clipped to its ends."""
     low, high = usual_range(examples)
     return np.asarray((examples.targets.clip(low, high) - low) / (high - low))
 
 
 def usual_range(examples: Examples) -> tuple[float, float]:
-    """Give the least and the greatest amount but for the wildest, unless those would be equal."""
+    """Give the least and the greatest amount but for outliers, unless those would be equal."""
     amounts = examples.targets
-    wild = int(np.clip(len(amounts) // 200, 1, _MOST_WILD))
-    low, high = np.sort(amounts)[[wild, -1 - wild]]
+    outliers = int(np.clip(len(amounts) // 200, 1, _MOST_OUTLIERS))
+    low, high = np.sort(amounts)[[outliers, -1 - outliers]]
     return (float(low), float(high)) if low < high else (float(amounts.min()), float(amounts.max()))

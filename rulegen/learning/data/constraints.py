@@ -24,7 +24,7 @@ class Constraints:
         return self.directions.get(name, 0)
 
     def heights(self, classes: Sequence[str]) -> list[int]:
-        """Give each class a number that is greater for a higher outcome."""
+        """Give each class its rank, from 0 for the lowest outcome."""
         order = self.rising_classes or classes
         return [order.index(label) for label in classes]
 
@@ -38,7 +38,7 @@ class Budget(NamedTuple):
     precision: float = 0.0  # the least that each may have
 
 
-def wrong_way(slopes: Sequence[Collection[int]], heights: Sequence[float]) -> list[int]:
+def non_monotone_rules(slopes: Sequence[Collection[int]], heights: Sequence[float]) -> list[int]:
     """Find the rules of a list by which its outcome could move against a direction.
 
     `heights` are those of the rules' outcomes, with `else` last. A rule has a slope of 1 for each

@@ -11,8 +11,8 @@ from rulegen.model.columns import Indices, Numbers
 from rulegen.support.rounding import roundest
 
 SEGMENTS = 12  # Unless `max_rules` is given, there are at most this many, with `else`.
-_OF_MEAN = 0.005  # Rounding moves a mean by at most this share of it,
-_OF_SPREAD = 0.05  # and by at most this share of the standard deviation within its group.
+_LEEWAY_OF_MEAN = 0.005  # Rounding moves a mean by at most this share of it,
+_LEEWAY_OF_SPREAD = 0.05  # and by at most this share of the standard deviation within its group.
 BIAS = 0.001  # It moves the total by at most this share of the amounts' absolute sum.
 _NO_SEGMENTS = no_rule_kept(no_better_than("guessing the mean"))
 
@@ -43,7 +43,9 @@ def rounded_means(
     means = np.bincount(groups, weights * amounts, count) / sizes
     unit = float(np.abs(amounts).max()) or 1.0  # keeps the squares of tiny amounts from vanishing
     squares = np.bincount(groups, weights * ((amounts - means[groups]) / unit) ** 2, count)
-    leeways = np.minimum(_OF_MEAN * np.abs(means), _OF_SPREAD * unit * np.sqrt(squares / sizes))
+    leeways = np.minimum(
+        _LEEWAY_OF_MEAN * np.abs(means), _LEEWAY_OF_SPREAD * unit * np.sqrt(squares / sizes)
+    )
     # No mean passes half way to another, so rounding keeps their order, and so any direction.
     gaps = np.abs(means[:, None] - means)
     leeways = np.minimum(leeways, np.where(gaps > 0, gaps / 2, np.inf).min(axis=0))

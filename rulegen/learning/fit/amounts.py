@@ -46,7 +46,7 @@ def fit_amount(task: Task, rows: Indices, examples: Examples, amounts: Numbers) 
 
 def _fit_estimates(task: Task, rows: Indices, examples: Examples) -> Fit:
     """Learn segments for the undecided rows, or adjustments to the file's own total."""
-    left = (_remainder if task.decision.collects else undecided_examples)(task, rows, examples)
+    left = (_residuals if task.decision.collects else undecided_examples)(task, rows, examples)
     examples = as_evidence(left)
     if last := written_else(task.decision):
         learned = _segments_before_else(examples, task.method, task.settings, last.outcome)
@@ -100,7 +100,7 @@ def _raised_to_zero(task: Task, rows: Indices, found: Fit) -> Fit:
     return found._replace(metrics=metrics, learned=learned._replace(default=base))
 
 
-def _remainder(task: Task, rows: Indices, examples: Examples) -> Examples:
+def _residuals(task: Task, rows: Indices, examples: Examples) -> Examples:
     """Take off each amount what the file's own rules add, and drop the rows that get no total."""
     if not task.decision.rules:
         return examples

@@ -1,4 +1,4 @@
-"""Makes room for the rules, and the `else`, that the file already has."""
+"""Adapts the examples and a learner's result to the rules and `else` that the file has."""
 
 from dataclasses import replace
 

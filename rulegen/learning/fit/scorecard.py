@@ -27,28 +27,30 @@ from rulegen.support.errors import RulegenError
 
 def fit_scorecard(task: Task, points: Decision, rows: Indices, examples: Examples) -> Fit:
     """Learn the points, and then cut their total into the bands that give the decision."""
-    decision, settings, adding = task.decision, task.settings, replace(task, decision=points)
+    decision, settings, points_task = task.decision, task.settings, replace(task, decision=points)
     positive, scale = positive_of(decision), scale_of(points)
     costs = costs_of(examples, task.options, listed(*task.examples.classes))
     examples = left = replace(examples, costs=costs)
     if points.rules:
-        left = replace(examples, offsets=adding.estimates(task.book, rows))
+        left = replace(examples, offsets=points_task.estimates(task.book, rows))
     # Which rows are left is not known yet if the file's own rules read the points.
     is_read = points in task.book.needed_for([decision.name])
     left = _with_offsets(left if is_read else undecided_examples(task, rows, left))
-    evidence = commonest_first(as_evidence(left))
-    learned = learn_scorecard(evidence, settings, positive, scale)
-    bands = band_rules(learned, evidence, task.book)
-    task = replace(task, book=insert_and_measure(adding, rows, bands, number(learned.default)).book)
+    distinct = commonest_first(as_evidence(left))
+    learned = learn_scorecard(distinct, settings, positive, scale)
+    bands = band_rules(learned, distinct, task.book)
+    task = replace(
+        task, book=insert_and_measure(points_task, rows, bands, number(learned.default)).book
+    )
 
-    totals = adding.estimates(task.book, rows)
-    totalled = replace(examples, offsets=totals, is_tally=evidence.is_tally)
+    totals = points_task.estimates(task.book, rows)
+    totalled = replace(examples, offsets=totals, is_tally=distinct.is_tally)
     cuts = total_bands(
         _with_offsets(undecided_examples(task, rows, totalled)), settings, positive, scale
     )
     rules = total_rules(cuts, points.attribute, decision)
     metrics = insert_and_measure(task, rows, rules, outcome(decision, cuts[-1][1]))
-    return Fit(metrics, evidence, learned, len(left.labels) - len(evidence.labels))
+    return Fit(metrics, distinct, learned, len(left.labels) - len(distinct.labels))
 
 
 def _with_offsets(examples: Examples) -> Examples:

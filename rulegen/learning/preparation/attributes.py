@@ -11,7 +11,7 @@ from rulegen.learning.data.encoding import attribute_of, is_constant
 from rulegen.learning.data.examples import Attribute
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.preparation.columns import usable_columns
-from rulegen.learning.preparation.constraints import constraints_of, offered
+from rulegen.learning.preparation.constraints import constraints_of, testable_forms
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column
 from rulegen.model.edit import insert
@@ -64,7 +64,7 @@ def gather_attributes(
     attributes = tuple(
         each
         for attribute, cells in (*_derive(book, wanted, columns, len(table)), *usable)
-        for each in offered(attribute, cells, constraints, options)
+        for each in testable_forms(attribute, cells, constraints, options)
     )
     return GatheredAttributes(attributes, book, columns, constraints)
 

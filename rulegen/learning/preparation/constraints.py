@@ -33,7 +33,9 @@ def named_by(keyword: str, table: Table, book: RuleBook, options: LearnOptions) 
     return [find(text, table, book) for text in split(getattr(options, keyword), table)]
 
 
-def untested(table: Table, book: RuleBook, options: LearnOptions, target: str) -> set[str]:
+def excluded_by_constraints(
+    table: Table, book: RuleBook, options: LearnOptions, target: str
+) -> set[str]:
     """Give the keys of the columns and derived attributes that the constraints keep out of rules.
 
     A derived attribute would let a protected column in, and could turn a direction round.
@@ -70,8 +72,8 @@ def with_orders(book: RuleBook, table: Table, options: LearnOptions, target: str
         declared = book.definition(name.name)
         if name.name not in orders and isinstance(declared, Input | None):
             type = declared.type if declared else table.infer(name.name)
-            if sorted(map(_truth, type.values)) == [-1, 1] and not type.ordered:
-                orders[name.name] = listed(*sorted(type.values, key=_truth), ordered=True)
+            if sorted(map(_yes_or_no, type.values)) == [-1, 1] and not type.ordered:
+                orders[name.name] = listed(*sorted(type.values, key=_yes_or_no), ordered=True)
     is_free = target not in (*orders, *map(table.find, split(options.categorical, table)))
     if directed and is_free and not book.definition(target):
         type = table.in_order(target, table.infer(target))
@@ -118,7 +120,7 @@ def read_protected(
     return tuple(found)
 
 
-def offered(
+def testable_forms(
     attribute: Attribute, cells: Column, constraints: Constraints, options: LearnOptions
 ) -> list[Attribute]:
     """Give the forms in which a learner may test an attribute.
@@ -154,7 +156,8 @@ def _key(name: Name) -> str:
     return name_key(str(name))
 
 
-def _truth(word: str) -> int:
+def _yes_or_no(word: str) -> int:
+    """Give 1 for a word that means yes, -1 for one that means no, and else 0."""
     return (fold(word) in TRUE_WORDS) - (fold(word) in FALSE_WORDS)
 
 

@@ -9,7 +9,11 @@ from rulegen.learning.data.examples import Examples
 from rulegen.learning.options import LearnOptions
 from rulegen.learning.preparation.attributes import gather_attributes, typed_columns
 from rulegen.learning.preparation.budget import budget_of, read_stakes
-from rulegen.learning.preparation.constraints import read_protected, untested, with_orders
+from rulegen.learning.preparation.constraints import (
+    excluded_by_constraints,
+    read_protected,
+    with_orders,
+)
 from rulegen.learning.preparation.holdout import set_aside
 from rulegen.learning.preparation.labels import Target, is_amount, read_amounts, read_classes
 from rulegen.learning.preparation.scorecard import points_decision
@@ -40,6 +44,7 @@ from rulegen.tables.weights import read_weights
 
 
 def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
+    """Turn a table, and the rule file that is to be added to, into a task for the learners."""
     name = None if options.target is None else str(options.target)  # pandas may number columns
     ignored = {name_key(str(find(name, table, book))) for name in split(options.ignore, table)}
     if options.weight is None:
@@ -47,7 +52,7 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
     else:
         weight = table.require(options.weight)
     column = target_column(table, name, weight, ignored)
-    ignored |= untested(table, book, options, column)
+    ignored |= excluded_by_constraints(table, book, options, column)
     book = with_orders(book, table, options, column)
     existing = existing_decision(book, column, options.relearn)
 

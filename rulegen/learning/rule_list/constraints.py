@@ -1,4 +1,4 @@
-"""Puts the constraints in the search's own terms: attributes, labels and rows by their numbers."""
+"""Restates the constraints as arrays over the attributes, labels and rows of a search."""
 
 from dataclasses import dataclass, replace
 from math import sqrt
@@ -13,6 +13,8 @@ from rulegen.model.columns import Indices, Numbers
 
 @dataclass(frozen=True)
 class SearchConstraints:
+    """Holds the monotone directions and the least size that a search's rules must keep to."""
+
     directions: Indices  # by attribute
     heights: Indices  # by label
     min_share: float  # the least share of the weight that a rule may decide

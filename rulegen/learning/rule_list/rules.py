@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rulegen.learning.data.constraints import wrong_way
+from rulegen.learning.data.constraints import non_monotone_rules
 from rulegen.learning.data.dataset import Dataset
 from rulegen.learning.data.examples import Examples, LearnerSettings
 from rulegen.learning.rule_list.candidates import CandidateClauses, Clause
@@ -212,7 +212,7 @@ class RuleList:
             return True
         slopes = [{constraints.directions[c.attribute] * c.side for c in r.clauses} for r in rules]
         heights = constraints.heights[[*(rule.label for rule in rules), self.default]]
-        return not wrong_way(slopes, heights.tolist())
+        return not non_monotone_rules(slopes, heights.tolist())
 
 
 def _first_covering(rules: tuple[BinnedRule, ...], rows: Indices) -> Indices:

@@ -47,7 +47,7 @@ class Criterion(ABC):
         """Give the impurity of groups with these counts, times their size."""
 
     @abstractmethod
-    def impurity_of_a_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
+    def impurity_per_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
         """Give the fall in impurity that is one bit of information about these rows.
 
         `smaller` holds the cases on the smaller side of each split.
@@ -77,7 +77,7 @@ class Entropy(Criterion):
     def impurity(self, lines: Iterable[Numbers]) -> Numbers:
         return weighted_entropies(lines)
 
-    def impurity_of_a_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
+    def impurity_per_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
         return 1.0
 
     def merit(self, node: Node) -> float:
@@ -112,7 +112,7 @@ class SquaredError(Criterion):
         low, high = lines
         return np.asarray(low * high / np.maximum(low + high, 1e-300))
 
-    def impurity_of_a_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
+    def impurity_per_bit(self, rows: Indices, smaller: Numbers) -> Numbers | float:
         """Take the errors to be normal, with a margin that is wider for a few skewed amounts."""
         amounts, shares = self._amounts[rows], self._weights[rows] / self._weights[rows].sum()
         deviations = amounts - (shares * amounts).sum()

@@ -62,7 +62,7 @@ class Splitter:
         before = np.cumsum(in_order, axis=-1) - total[:, None, None] * self._attribute
         after = total[:, None, None] - before
         smaller = np.minimum(before.sum(axis=0), after.sum(axis=0))
-        a_bit = self._criterion.impurity_of_a_bit(rows, smaller)
+        a_bit = self._criterion.impurity_per_bit(rows, smaller)
         bits = (impurity(total) - impurity(before) - impurity(after)) / a_bit
         bits -= self._description_length(weights)
         bits[(smaller < self._smallest_leaf - 1e-6) | (weights[orders] == 0)] = -np.inf

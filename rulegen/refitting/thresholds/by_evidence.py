@@ -1,7 +1,8 @@
 """Finds changes of scale from a file's evidence, which says how many cases each rule used to get.
 
 Labels alone place a threshold only roughly. If one factor gives every rule its old share of the
-cases again, that is a much surer sign. But customers change too, so the labels keep a veto.
+cases again, that is a much surer sign. The population may have changed instead, so a move is
+undone if the labels contradict it.
 """
 
 from collections.abc import Callable
@@ -12,49 +13,49 @@ import numpy as np
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.statements import Decision, Evidence
 from rulegen.refitting.losses import Loss, is_right
+from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 from rulegen.refitting.thresholds.moves import COMMON_FACTORS, Moves, joint_moves
 from rulegen.refitting.thresholds.rounding import placed
-from rulegen.refitting.thresholds.trial import Subject, Trial
 from rulegen.targets.numpy.evaluate import Evaluation
 
 # What it costs to move a subject, in nats: by a new factor, or by one that another has too.
 _NEW_MOVE, _SAME_MOVE, _DIGIT = 6.0, 2.0, 0.7
 _MOST_PASSES, _RESTARTS = 4, 2
-_VETO = 1.0  # A move is undone if that lowers the loss by so many standard errors.
-_CONFIRMED = 2.0  # The moves need never gain more standard errors than this.
+_CONTRADICTED = 1.0  # A move is undone if that lowers the loss by so many standard errors.
+_CONFIRMED = 2.0  # However much else has changed, a gain of so many standard errors is enough.
 
 # The position, among its `Moves`, of the move that each subject makes.
 Choice = dict[Subject, int]
 
 
 def follow_evidence(
-    trial: Trial, subjects: list[Subject], loss_at: Callable[[Evaluation], Loss] | None
+    model: ThresholdModel, subjects: list[Subject], loss_at: Callable[[Evaluation], Loss] | None
 ) -> Numbers:
     """Give the setting in which the rules come nearest to their evidence.
 
     With `loss_at`, which calibrates a loss on an evaluation, moves that raise the loss are undone.
     """
-    expected = _expected_counts(trial.decision)
+    expected = _expected_counts(model.decision)
     if expected is None or not subjects:
-        return trial.written
+        return model.written
     search = _EvidenceSearch(
-        trial, *expected, {s: joint_moves(trial, trial.written, s) for s in subjects}
+        model, *expected, {s: joint_moves(model, model.written, s) for s in subjects}
     )
     choice = search.best()
     if loss_at is None or not any(choice.values()):
         return search.setting(choice)
-    loss = loss_at(trial.run(search.setting(choice)))
+    loss = loss_at(model.run(search.setting(choice)))
 
     def gain(old: Choice, new: Choice) -> float:
-        before, after = (loss(trial.run(search.setting(each))) for each in (old, new))
-        return trial.cases.standard_score(before - after)
+        before, after = (loss(model.run(search.setting(each))) for each in (old, new))
+        return model.cases.standard_score(before - after)
 
     for subject in subjects:
-        if choice[subject] and gain(choice, choice | {subject: 0}) > _VETO:
+        if choice[subject] and gain(choice, choice | {subject: 0}) > _CONTRADICTED:
             choice[subject] = 0
     # The more else has changed, the likelier it is that the cases did, and not their scale.
     is_confirmed = gain({}, choice) >= min(search.dispersion - 1, _CONFIRMED)
-    return search.setting(choice) if is_confirmed else trial.written
+    return search.setting(choice) if is_confirmed else model.written
 
 
 def _expected_counts(decision: Decision) -> tuple[Numbers, float] | None:
@@ -77,7 +78,7 @@ def _expected_counts(decision: Decision) -> tuple[Numbers, float] | None:
 class _EvidenceSearch:
     """Chooses each subject's move by coordinate descent on the divergence plus the moves' cost."""
 
-    trial: Trial
+    model: ThresholdModel
     counts: Numbers
     cases: float
     moves: dict[Subject, Moves]
@@ -86,35 +87,38 @@ class _EvidenceSearch:
     _swept: dict[tuple[Subject, tuple[int, ...]], Numbers] = field(default_factory=dict)
 
     def best(self) -> Choice:
-        still = dict.fromkeys(self.moves, 0)
-        if self._total(still) < _NEW_MOVE:
-            return still
-        best = self._descend(still)
-        if sum(map(bool, best.values())) > 1 or self._divergence_of(best) > self._freedom:
+        unmoved = dict.fromkeys(self.moves, 0)
+        if self._objective(unmoved) < _NEW_MOVE:
+            return unmoved
+        best = self._descend(unmoved)
+        if (
+            sum(map(bool, best.values())) > 1
+            or self._divergence_of(best) > self._degrees_of_freedom
+        ):
             # Subjects that rose together hide each other's moves, so they are also tried together.
             factors = {*COMMON_FACTORS, *(self._factor(subject, best) for subject in best)} - {1}
-            starts = sorted(map(self._together, sorted(factors)), key=self._total)[:_RESTARTS]
-            best = min([best, *map(self._descend, starts)], key=self._total)
+            starts = sorted(map(self._together, sorted(factors)), key=self._objective)[:_RESTARTS]
+            best = min([best, *map(self._descend, starts)], key=self._objective)
         # What no move explains shows how much else has changed, and makes each move less sure.
-        self.dispersion = max(1.0, 2 * self._divergence_of(best) / self._freedom)
+        self.dispersion = max(1.0, 2 * self._divergence_of(best) / self._degrees_of_freedom)
         return self._descend(best) if self.dispersion > 1 else best
 
     def setting(self, choice: Choice) -> Numbers:
-        setting = self.trial.written
+        setting = self.model.written
         for subject, at in choice.items():
             if at:
                 moves = self.moves[subject]
-                setting = placed(self.trial, setting, subject, moves.edges, moves.values[at])
+                setting = placed(self.model, setting, subject, moves.edges, moves.values[at])
         return setting
 
     def _descend(self, choice: Choice) -> Choice:
         choice = dict(choice)
         for _ in range(_MOST_PASSES):
             proposals = {subject: self._propose(subject, choice) for subject in choice}
-            eager = [subject for subject in choice if proposals[subject][1] > 1e-9]
-            for subject in sorted(eager, key=lambda subject: -proposals[subject][1]):
+            improving = [subject for subject in choice if proposals[subject][1] > 1e-9]
+            for subject in sorted(improving, key=lambda subject: -proposals[subject][1]):
                 choice[subject] = self._propose(subject, choice)[0]
-            if not eager:
+            if not improving:
                 break
         return choice
 
@@ -134,14 +138,14 @@ class _EvidenceSearch:
 
     def _sweep(self, subject: Subject, setting: Numbers) -> Numbers:
         """Give, for each of a subject's moves, the share of the cases that each count would get."""
-        moves, rows, size = self.moves[subject], len(self.trial.cases), len(self.counts)
+        moves, rows, size = self.moves[subject], len(self.model.cases), len(self.counts)
         ranks, shares = np.argsort(subject.order), np.zeros((len(moves.values), size))
-        for at, found in enumerate(self.trial.states(setting, subject, moves.edges)):
+        for at, found in enumerate(self.model.states(setting, subject, moves.edges)):
             marks, ends = np.unique(moves.stretch(at, rows), return_inverse=True)
             hit, cells = self._cells(found)
             bins = np.searchsorted(marks, np.arange(rows), side="right")[ranks[hit]]
             table = np.bincount(
-                bins * size + cells, self.trial.cases.weights[hit], (len(marks) + 1) * size
+                bins * size + cells, self.model.cases.weights[hit], (len(marks) + 1) * size
             )
             running = table.reshape(-1, size).cumsum(axis=0)
             low, high = ends.reshape(2, -1)
@@ -150,18 +154,18 @@ class _EvidenceSearch:
 
     def _cells(self, found: Evaluation) -> tuple[Indices, Indices]:
         """Pair each row with each count of the evidence that it adds to."""
-        decision = self.trial.decision
-        rows, rules = self.trial.firings(found)
+        decision = self.model.decision
+        rows, rules = self.model.firings(found)
         if decision.collects or not decision.type.outcomes:
             return rows, 2 * rules
-        return rows, 2 * rules + is_right(decision, found, self.trial.cases)
+        return rows, 2 * rules + is_right(decision, found, self.model.cases)
 
     def _divergences(self, shares: Numbers) -> Numbers:
         """Give half the G statistic of each row of shares against the evidence, as two samples."""
-        new, measured = self.trial.cases.sample_size, self.trial.decision.measured
+        new, measured = self.model.cases.sample_size, self.model.decision.measured
         old = new if measured and measured.weight else self.cases
         expected = self.counts / self.cases
-        if self.trial.decision.collects:
+        if self.model.decision.collects:
             shares, expected = np.hstack([shares, 1 - shares]), np.hstack([expected, 1 - expected])
         pooled = (new * shares + old * expected) / (new + old)
         terms = new * _x_log_x(shares) + old * _x_log_x(expected) - (new + old) * _x_log_x(pooled)
@@ -169,12 +173,12 @@ class _EvidenceSearch:
 
     def _divergence_of(self, choice: Choice) -> float:
         if (key := tuple(choice.values())) not in self._tried:
-            rows, cells = self._cells(self.trial.run(self.setting(choice)))
-            shares = np.bincount(cells, self.trial.cases.weights[rows], len(self.counts))
+            rows, cells = self._cells(self.model.run(self.setting(choice)))
+            shares = np.bincount(cells, self.model.cases.weights[rows], len(self.counts))
             self._tried[key] = float(self._divergences(shares.astype(float)))
         return self._tried[key]
 
-    def _total(self, choice: Choice) -> float:
+    def _objective(self, choice: Choice) -> float:
         cost, factors = 0.0, set[float]()
         for subject in (each for each in choice if choice[each]):
             factor, digits = (
@@ -194,12 +198,12 @@ class _EvidenceSearch:
             subject: int(np.isclose(moves.factors, factor, atol=0).argmax())
             for subject, moves in self.moves.items()
         }
-        for subject in sorted(choice, key=lambda subject: self._total(choice | {subject: 0})):
-            choice = min(choice | {subject: 0}, choice, key=self._total)
+        for subject in sorted(choice, key=lambda subject: self._objective(choice | {subject: 0})):
+            choice = min(choice | {subject: 0}, choice, key=self._objective)
         return choice
 
     @property
-    def _freedom(self) -> int:
+    def _degrees_of_freedom(self) -> int:
         return max(1, int(np.count_nonzero(self.counts)) - 1)
 
 

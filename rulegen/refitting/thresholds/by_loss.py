@@ -1,4 +1,4 @@
-"""Moves edges, a subject's together or one at a time, where that clearly lowers the loss."""
+"""Moves edges where that clearly lowers the loss, singly or with all those of their subject."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,16 +9,16 @@ import numpy as np
 
 from rulegen.model.columns import Numbers
 from rulegen.refitting.losses import FlagLimit, Loss
+from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 from rulegen.refitting.thresholds.moves import joint_moves
 from rulegen.refitting.thresholds.rounding import digits_of, placed, roundest_cut
-from rulegen.refitting.thresholds.trial import Subject, Trial
 from rulegen.targets.numpy.evaluate import Evaluation
 
 _CLEAR = 3.0  # A gain is clear if it is so many standard errors,
-_MOST_OF_IT = 0.6  # or this share of all the loss, as where the labels are all but exact.
+_DECISIVE_SHARE = 0.6  # or this share of all the loss, as where the labels are all but exact.
 _WORTHWHILE = 0.002  # However clear, a gain must be this share of the loss.
 _FOR_ROUNDNESS = 0.05  # This share of a gain may be given up for a rounder number.
-_MOST_RIVALS = 200  # So many of the best cuts are compared for roundness.
+_MOST_CUTS = 200  # So many of the best cuts are compared for roundness.
 _KEPT_SHARE = 0.01  # An edge keeps on each side at least this share of the rows that it decides.
 _SPARE = 0.2  # Rules are loosened once they flag this much less than they did.
 _MOST_PASSES = 3
@@ -44,31 +44,36 @@ class _Effects(NamedTuple):
 class LossSearch:
     """Searches for a setting with less loss, and within the budget if there is one."""
 
-    trial: Trial
+    model: ThresholdModel
     loss: Loss
     budget: FlagLimit | None
 
     def improve(self, start: Numbers) -> Numbers:
         """Refit each subject in turn, always from `start`, so that a needless move is undone."""
-        setting = self._among_the_data(start)
+        setting = self._within_data_range(start)
         for _ in range(_MOST_PASSES):
-            alone = {each: self._refitted(each, setting, start) for each in self.trial.subjects}
+            alone = {each: self._refitted(each, setting, start) for each in self.model.subjects}
             movers = [each for each in alone if not np.array_equal(alone[each], setting)]
             if not movers:
                 break
             # The greatest gain goes first, or others would move to make up for its subject.
-            first, *others = sorted(movers, key=lambda subject: self._total(alone[subject]))
+            first, *others = sorted(movers, key=lambda subject: self._mean_loss(alone[subject]))
             setting = alone[first]
             for subject in others:
                 setting = self._refitted(subject, setting, start)
-        is_better = self.trial.is_in_order(setting) and self._total(setting) < self._total(start)
+        is_better = self.model.is_in_order(setting) and self._mean_loss(setting) < self._mean_loss(
+            start
+        )
         return self._within_budget(setting if is_better else start)
 
-    def _among_the_data(self, start: Numbers) -> Numbers:
-        """Bring in each subject whose edges part no rows, and so hide what other edges do."""
+    def _within_data_range(self, start: Numbers) -> Numbers:
+        """Move edges that lie outside their subject's values to its middle.
+
+        Out there they split no rows, and may hide the effect of moving any other edge.
+        """
         setting = start.copy()
-        for subject in self.trial.subjects:
-            moves, rows = joint_moves(self.trial, start, subject), len(subject.known)
+        for subject in self.model.subjects:
+            moves, rows = joint_moves(self.model, start, subject), len(subject.known)
             if not (moves.rows_below[0] % rows).any():
                 middle = np.abs(moves.rows_below - rows / 2).sum(axis=1).argmin()
                 setting[moves.edges] = moves.values[middle]
@@ -79,36 +84,40 @@ class LossSearch:
         setting = setting.copy()
         setting[subject.edges] = start[subject.edges]
         for _ in range(2 * len(subject.edges) + 1):
-            found = self.trial.run(setting)
-            singly = (self._single(subject, edge, setting, found) for edge in subject.edges)
-            proposals = filter(None, (*singly, self._joint(subject, setting, found)))
-            total = self._total(setting)
-            better = (s for s in self._harmless(proposals, found) if self._total(s) < total)
+            found = self.model.run(setting)
+            singly = (self._single_move(subject, edge, setting, found) for edge in subject.edges)
+            proposals = filter(None, (*singly, self._joint_move(subject, setting, found)))
+            total = self._mean_loss(setting)
+            better = (
+                s for s in self._keeping_every_rule(proposals, found) if self._mean_loss(s) < total
+            )
             if (best := next(better, None)) is None:
                 break
             setting = best
         return setting
 
-    def _joint(self, subject: Subject, setting: Numbers, found: Evaluation) -> _Proposal | None:
+    def _joint_move(
+        self, subject: Subject, setting: Numbers, found: Evaluation
+    ) -> _Proposal | None:
         """Propose the simplest factor or shift that gains nearly as much as any."""
         if len(subject.edges) < 2:
             return None
-        moves = joint_moves(self.trial, setting, subject)
+        moves = joint_moves(self.model, setting, subject)
         totals, largest = np.zeros((3, len(moves.values))), 0.0
-        for at, state in enumerate(self.trial.states(setting, subject, moves.edges)):
+        for at, state in enumerate(self.model.states(setting, subject, moves.edges)):
             changes = self._changes(found, state)
-            low, high = moves.stretch(at, len(self.trial.cases))
-            running = _running(changes[:, subject.order])
+            low, high = moves.stretch(at, len(self.model.cases))
+            running = _cumulative(changes[:, subject.order])
             totals += running[:, high] - running[:, low]
-            largest = max(largest, self._one_case(changes))
+            largest = max(largest, self._largest_case_variance(changes))
         gains = self._clear_gains(_Effects(totals[0], totals[1] + largest, totals[2]), found)
         if gains.max() <= 0:
             return None
-        at = int(np.argmax(gains >= self._near_enough(gains.max(), found)))
-        moved = placed(self.trial, setting, subject, moves.edges, moves.values[at])
+        at = int(np.argmax(gains >= self._least_equivalent_gain(gains.max(), found)))
+        moved = placed(self.model, setting, subject, moves.edges, moves.values[at])
         return _Proposal(float(gains.max()), moved)
 
-    def _single(
+    def _single_move(
         self, subject: Subject, edge: int, setting: Numbers, found: Evaluation
     ) -> _Proposal | None:
         """Propose the roundest value for one edge that gains nearly as much as any."""
@@ -116,9 +125,9 @@ class LossSearch:
         gains = self._clear_gains(effects, found)
         if gains.max(initial=0) <= 0:
             return None
-        rivals = np.argsort(-gains.round(12), kind="stable")[:_MOST_RIVALS]
-        rivals = rivals[gains[rivals] >= self._near_enough(gains.max(), found)]
-        settings = (roundest_cut(self.trial, setting, subject, edge, *gaps[at]) for at in rivals)
+        best_cuts = np.argsort(-gains.round(12), kind="stable")[:_MOST_CUTS]
+        best_cuts = best_cuts[gains[best_cuts] >= self._least_equivalent_gain(gains.max(), found)]
+        settings = (roundest_cut(self.model, setting, subject, edge, *gaps[at]) for at in best_cuts)
         moves = [each for each in settings if each is not setting] or [setting]
         roundest = min(moves, key=lambda each: digits_of(each[edge], subject.type))
         return _Proposal(float(gains.max()), roundest)
@@ -127,51 +136,53 @@ class LossSearch:
         self, subject: Subject, edge: int, setting: Numbers, found: Evaluation
     ) -> tuple[Numbers, _Effects]:
         """Try one edge in each gap between the values of the rows that it makes a difference to."""
-        under, over = (self._changes(found, s) for s in self.trial.states(setting, subject, [edge]))
+        under, over = (self._changes(found, s) for s in self.model.states(setting, subject, [edge]))
         rows = subject.order[(under != over).any(axis=0)[subject.order]]
-        totals = _running(under[:, rows] - over[:, rows]) + over.sum(axis=1, keepdims=True)
-        totals[1] += max(self._one_case(under), self._one_case(over))
-        values = subject.values[rows].clip(*self.trial.limits(setting, edge))
+        totals = _cumulative(under[:, rows] - over[:, rows]) + over.sum(axis=1, keepdims=True)
+        totals[1] += max(self._largest_case_variance(under), self._largest_case_variance(over))
+        values = subject.values[rows].clip(*self.model.limits(setting, edge))
         cuts = np.flatnonzero(np.diff(values) > 0) + 1
         cuts = cuts[np.minimum(cuts, len(rows) - cuts) >= _KEPT_SHARE * len(rows)]
         return np.column_stack([values[cuts - 1], values[cuts]]), _Effects(*totals[:, cuts])
 
     def _changes(self, old: Evaluation, new: Evaluation) -> Numbers:
         """Give a line for each field of `_Effects`, with what each row adds to it."""
-        cases, gains = self.trial.cases, self.loss(old) - self.loss(new)
+        cases, gains = self.model.cases, self.loss(old) - self.loss(new)
         flagged = self.budget.flagged(new) * 1.0 - self.budget.flagged(old) if self.budget else 0
         return np.array([cases.weights * gains, cases.squares * gains**2, cases.weights * flagged])
 
-    def _one_case(self, changes: Numbers) -> float:
+    def _largest_case_variance(self, changes: Numbers) -> float:
         """Give the most that one case adds to a variance.
 
         Every variance gets it, since a few rows may happen to lack the rare and costly case.
         """
-        return float((changes[1] / self.trial.cases.counts).max())
+        return float((changes[1] / self.model.cases.counts).max())
 
     def _clear_gains(self, effects: _Effects, found: Evaluation) -> Numbers:
         """Set to 0 the gains that are slight, that chance could give, or that break the budget."""
         gains, variances, flagged = effects
-        bar = np.minimum(_CLEAR * np.sqrt(variances.clip(min=0)), self._decisive(found))
-        bar = bar.clip(min=_WORTHWHILE * abs(self.trial.cases.weights @ self.loss(found)))
+        bar = np.minimum(_CLEAR * np.sqrt(variances.clip(min=0)), self._decisive_gain(found))
+        bar = bar.clip(min=_WORTHWHILE * abs(self.model.cases.weights @ self.loss(found)))
         is_affordable = flagged <= self._room(found) + _TINY
         return np.asarray(gains * ((gains > bar + _TINY) & is_affordable))
 
-    def _decisive(self, found: Evaluation) -> float:
+    def _decisive_gain(self, found: Evaluation) -> float:
         """Give the gain that would leave little of the loss, if the loss cannot go below 0."""
         losses = self.loss(found)
-        return _MOST_OF_IT * float(self.trial.cases.weights @ losses) if losses.min() >= 0 else inf
+        return (
+            _DECISIVE_SHARE * float(self.model.cases.weights @ losses) if losses.min() >= 0 else inf
+        )
 
-    def _near_enough(self, best: float, found: Evaluation) -> float:
+    def _least_equivalent_gain(self, best: float, found: Evaluation) -> float:
         """Give the least gain that is as good as the `best`. Exact labels leave no room."""
-        is_exact = best * _MOST_OF_IT > self._decisive(found) * (1 - _FOR_ROUNDNESS)
+        is_exact = best * _DECISIVE_SHARE > self._decisive_gain(found) * (1 - _FOR_ROUNDNESS)
         return best * (1 - (1e-9 if is_exact else _FOR_ROUNDNESS))
 
     def _within_budget(self, setting: Numbers) -> Numbers:
         """Tighten the edges that give up least for the cases they free, until the budget holds."""
-        while (excess := self._excess(found := self.trial.run(setting))) > _TINY:
-            proposals = self._harmless(self._tightenings(setting, found, excess), found)
-            tighter = (s for s in proposals if self._excess(self.trial.run(s)) < excess - _TINY)
+        while (excess := self._excess(found := self.model.run(setting))) > _TINY:
+            proposals = self._keeping_every_rule(self._tightenings(setting, found, excess), found)
+            tighter = (s for s in proposals if self._excess(self.model.run(s)) < excess - _TINY)
             if (best := next(tighter, None)) is None:
                 break
             setting = best
@@ -181,38 +192,40 @@ class LossSearch:
         self, setting: Numbers, found: Evaluation, excess: float
     ) -> Iterator[_Proposal]:
         """Propose for each edge the cut that frees just enough cases, or half of all it could."""
-        for subject in self.trial.subjects:
+        for subject in self.model.subjects:
             for edge in subject.edges:
                 gaps, (gains, _, flagged) = self._cuts(subject, edge, setting, found)
                 if (wanted := min(excess, -flagged.min(initial=0) / 2)) > _TINY:
                     at = np.where(-flagged >= wanted, -flagged, inf).argmin()
-                    moved = roundest_cut(self.trial, setting, subject, edge, *gaps[at])
+                    moved = roundest_cut(self.model, setting, subject, edge, *gaps[at])
                     yield _Proposal(gains[at] / min(-flagged[at], excess), moved)
 
-    def _harmless(self, proposals: Iterator[_Proposal], found: Evaluation) -> Iterator[Numbers]:
+    def _keeping_every_rule(
+        self, proposals: Iterator[_Proposal], found: Evaluation
+    ) -> Iterator[Numbers]:
         """Yield the settings that leave every rule some of its cases, the greatest gain first."""
-        used = self.trial.rules_used(found)
+        used = self.model.rules_used(found)
         for _, setting in sorted(proposals, key=lambda proposal: -round(proposal.gain, 12)):
-            if self.trial.rules_used(self.trial.run(setting))[used].all():
+            if self.model.rules_used(self.model.run(setting))[used].all():
                 yield setting
 
     def _excess(self, found: Evaluation) -> float:
         """Give the share of the cases that are flagged beyond the budget."""
         if self.budget is None:
             return -inf
-        return float(self.trial.cases.weights @ self.budget.flagged(found)) - self.budget.share
+        return float(self.model.cases.weights @ self.budget.flagged(found)) - self.budget.share
 
     def _room(self, found: Evaluation) -> float:
-        """Give the share of cases that may be flagged besides, if far fewer are than used to be."""
+        """Give the further share that may be flagged: none, unless far fewer are than before."""
         if self.budget is None:
             return inf
         spare = self.budget.usual - self.budget.share - self._excess(found)
         return spare if spare > _SPARE * self.budget.usual else 0
 
-    def _total(self, setting: Numbers) -> float:
-        return round(float(self.trial.cases.weights @ self.loss(self.trial.run(setting))), 12)
+    def _mean_loss(self, setting: Numbers) -> float:
+        return round(float(self.model.cases.weights @ self.loss(self.model.run(setting))), 12)
 
 
-def _running(changes: Numbers) -> Numbers:
+def _cumulative(changes: Numbers) -> Numbers:
     """Add up each line of `changes` over the first 0, 1, 2, … rows."""
     return np.pad(changes.cumsum(axis=1), ((0, 0), (1, 0)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.types import DATE_TIME, DAY_SECONDS
-from rulegen.refitting.thresholds.trial import Subject, Trial
+from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 
 COMMON_FACTORS = (0.001, 0.01, 0.1, 0.5, 0.7, 0.8, 0.9, 1.1, 1.2, 1.3, 1.5, 2, 10, 100, 1000)
 _LARGEST_POWER = 6  # Factors go from 1e-6 to 1e6.
@@ -29,12 +29,12 @@ class Moves(NamedTuple):
     rows_below: Indices
 
     def stretch(self, edges: int, rows: int) -> tuple[Indices, Indices]:
-        """Give each move's span of the sorted `rows` that lie above just so many `edges`."""
+        """Give for each move the span of sorted rows that have exactly `edges` edges below."""
         bounds = np.pad(self.rows_below, ((0, 0), (1, 1)), constant_values=(0, rows))
         return bounds[:, edges], bounds[:, edges + 1]
 
 
-def joint_moves(trial: Trial, setting: Numbers, subject: Subject) -> Moves:
+def joint_moves(model: ThresholdModel, setting: Numbers, subject: Subject) -> Moves:
     """List the moves that leave some edge among the data. The first moves nothing."""
     edges = sorted(subject.edges, key=lambda edge: setting[edge])
     start = setting[edges]
@@ -46,11 +46,11 @@ def joint_moves(trial: Trial, setting: Numbers, subject: Subject) -> Moves:
     factors = np.concatenate([[1], factors, np.ones(len(shifts))])
     below = np.column_stack(
         [
-            subject.rows_below(cuts, trial.edges[at])
+            subject.rows_below(cuts, model.edges[at])
             for at, cuts in zip(edges, values.T, strict=True)
         ]
     )
-    lows, highs = np.transpose([trial.limits(setting, edge, edges) for edge in edges])
+    lows, highs = np.transpose([model.limits(setting, edge, edges) for edge in edges])
     is_possible = ((below > 0) & (below < len(subject.known))).any(axis=1)
     is_possible &= ((values > lows) & (values < highs)).all(axis=1)
     is_possible[0] = True

@@ -10,7 +10,7 @@ from rulegen.learning.data.thresholds import between
 from rulegen.model.columns import Numbers
 from rulegen.model.types import Type
 from rulegen.refitting.thresholds.edges import Edge
-from rulegen.refitting.thresholds.trial import Subject, Trial
+from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 from rulegen.support.rounding import round_within, significant_digits, without_rounding_error
 
 _DIGITS = 3  # A scaled threshold is rounded to so many, unless it would pass too many rows:
@@ -18,25 +18,25 @@ _PASSED_SHARE = 0.001
 
 
 def placed(
-    trial: Trial, setting: Numbers, subject: Subject, edges: Sequence[int], values: Numbers
+    model: ThresholdModel, setting: Numbers, subject: Subject, edges: Sequence[int], values: Numbers
 ) -> Numbers:
     """Give the setting with some edges at about these values, rounded if they stay in order."""
     moved = setting.copy()
     for fewest_digits in (_DIGITS, 2 * _DIGITS):
         for at, value in zip(edges, values.tolist(), strict=True):
             if value != setting[at]:
-                moved[at] = _rounded(subject, trial.edges[at], value, fewest_digits)
-        if trial.is_in_order(moved):
+                moved[at] = _rounded(subject, model.edges[at], value, fewest_digits)
+        if model.is_in_order(moved):
             return moved
     return setting
 
 
 def roundest_cut(
-    trial: Trial, setting: Numbers, subject: Subject, at: int, below: float, above: float
+    model: ThresholdModel, setting: Numbers, subject: Subject, at: int, below: float, above: float
 ) -> Numbers:
     """Give the setting with one edge at the roundest value that parts `below` from `above`."""
-    edge, moved = trial.edges[at], setting.copy()
-    least, most = trial.limits(setting, at)
+    edge, moved = model.edges[at], setting.copy()
+    least, most = model.limits(setting, at)
     if subject.type.is_temporal:
         moved[at] = between(below, above, subject.type).at - edge.lead.goes_below
     else:
@@ -46,7 +46,7 @@ def roundest_cut(
         places = range(top, (round(log10(edge.unit)) if edge.unit else top - 17) - 1, -1)
         value = round_within(Decimal(below / 2 + above / 2), low, high, places)
         moved[at] = setting[at] if value is None else float(value) + 0.0
-    return moved if moved[at] != setting[at] and trial.is_in_order(moved) else setting
+    return moved if moved[at] != setting[at] and model.is_in_order(moved) else setting
 
 
 def digits_of(value: float, type: Type) -> int:

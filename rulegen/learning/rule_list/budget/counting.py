@@ -51,15 +51,15 @@ def counted_rules(
         order = [kept[at] for at in most_precise_first(list(covers[kept]), cases, hits)]
         fired = covers[[*order, -1]].argmax(axis=0)
         sizes = np.bincount(fired, cases, len(order) + 1) * (1 + TIE)
-        unfit = [
+        failing = [
             rule
             for at, rule in enumerate(order)
             if min(sizes[at], sizes[-1]) < constraints.min_cases
             or not (is_precise(fired == at) and is_precise(covers[rule]))
         ]
-        if not unfit:
+        if not failing:
             break
-        kept.remove(unfit[-1])
+        kept.remove(failing[-1])
     is_flagged, stakes = fired < len(order), examples.stakes
 
     def share(of: Numbers) -> float:

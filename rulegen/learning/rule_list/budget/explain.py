@@ -52,6 +52,7 @@ def comparison(
 
 
 def why_no_flags(budget: Budget, has_signal: bool) -> Note:
+    """Say why no rule was kept, and which limit to loosen."""
     if not has_signal:
         reason = no_better_than("chance")
     elif budget.precision:

@@ -22,7 +22,7 @@ from rulegen.learning.data.screening import with_screened_attributes
 from rulegen.learning.rule_list.budget.counting import CountedRules, counted_rules
 from rulegen.learning.rule_list.budget.explain import alternatives, comparison, why_no_flags
 from rulegen.learning.rule_list.budget.stakes import expected_stakes
-from rulegen.learning.rule_list.budget.trimming import Flagging, Trimmer
+from rulegen.learning.rule_list.budget.trimming import FlaggingRules, Trimmer
 from rulegen.learning.rule_list.checks import description_gain
 from rulegen.learning.rule_list.rules import RuleList, SearchProblem
 from rulegen.learning.rule_list.search import improve, sweep
@@ -43,6 +43,7 @@ ROUNDS = 4  # The search takes this many rounds at each price.
 
 
 def learn_flagging_rules(examples: Examples, settings: LearnerSettings) -> Learned:
+    """Learn the rules that catch the most within `settings.budget`, the most precise first."""
     return with_screened_attributes(lambda screened: _learn(screened, settings), examples)
 
 
@@ -73,13 +74,13 @@ class _BudgetLearner:
         self.total = float(sample.weights.sum())
         # The share flagged is counted on every example, and not only on the sample.
         self.sample_size = effective_size(examples, sample)
-        self.real = self.soft = real = dataset_of(sample, tail=self._aim(budget))
+        self.real = self.soft = real = dataset_of(sample, tail=self._target_share(budget))
         random, core = np.random.default_rng(0), real[: core_size(examples)]
         teacher = train_teacher(core, random) if can_teach(core) else None
         self.has_signal = bool(teacher and teacher.has_signal)
         if teacher and self.has_signal:
-            # Own classes count only as far as the teacher has not seen them. Rules that close in
-            # on the training events would flag too few new cases.
+            # The real classes get weight only for rows that the teacher was not trained on. Rules
+            # that fit tightly round the training events would flag too few new cases.
             self.soft = distillation_set(real, teacher, random, (1 - len(core) / len(real)) / 2)
         stakes = expected_stakes(sample, self.label, self.soft.bins)
         self.rates = self.soft.targets[self.label] * stakes  # the value of flagging one case
@@ -92,7 +93,7 @@ class _BudgetLearner:
     def within(self, budget: Budget) -> CountedRules:
         """Find the best rules for a budget, and make sure of it on all the examples."""
         trimmer, price = self._trimmer(budget)
-        rules = max(([], *self._path(trimmer, price)), key=trimmer.worth)
+        rules = max(([], *self._path(trimmer, price)), key=trimmer.objective)
         on_real_rows = self._list(rules).on(self.real_problem)
         if rules and not self.has_signal and description_gain(on_real_rows, self.real) <= 0:
             rules = []
@@ -106,17 +107,21 @@ class _BudgetLearner:
             if not is_over and not (may_widen and 0 < flagged < 0.99 * seen):
                 return found
             corrected = min(allowance * seen / flagged, 0.995 * seen if is_over else np.inf)
-            rules = replace(trimmer, allowance=corrected).fitted(rules) if seen else []
+            rules = replace(trimmer, allowance=corrected).trimmed(rules) if seen else []
             may_widen = False
 
-    def _aim(self, budget: Budget) -> float:
+    def _target_share(self, budget: Budget) -> float:
         """Give the share to flag: a little under the budget, so that it holds on new rows."""
         share = budget.share
         return max(share / 2, share - MARGIN * sqrt(share * (1 - share) / self.sample_size))
 
     def _trimmer(self, budget: Budget) -> tuple[Trimmer, float]:
         """Set the penalty and a first price by the rows that the teacher would flag."""
-        real, weights, allowance = self.real, self.soft.weights, self._aim(budget) * self.total
+        real, weights, allowance = (
+            self.real,
+            self.soft.weights,
+            self._target_share(budget) * self.total,
+        )
         values, expected_hits = self.rates * weights, self.soft.targets[self.label] * weights
         order = np.argsort(-self.rates, kind="stable")
         cases, hits = weights[order].cumsum(), expected_hits[order].cumsum()
@@ -137,7 +142,7 @@ class _BudgetLearner:
         )
         return trimmer, 0.75 * caught / cases[count - 1]
 
-    def _path(self, trimmer: Trimmer, price: float) -> Iterator[Flagging]:
+    def _path(self, trimmer: Trimmer, price: float) -> Iterator[FlaggingRules]:
         """Yield the rules that the search finds at each price, trimmed to the limits."""
         random, rules, penalty, tried = np.random.default_rng(0), self._list([]), trimmer.penalty, 0
         while tried <= PRICES and price > trimmer.least_rate and len(self.problem.candidates):
@@ -149,11 +154,11 @@ class _BudgetLearner:
             while rules.condition_count > self.most_conditions:
                 penalty *= 1.2
                 rules = sweep(rules, penalty)
-            yield trimmer.fitted(rules.rules)
+            yield trimmer.trimmed(rules.rules)
             is_too_wide = trimmer.is_too_wide(rules.rules)
             tried += bool(tried or is_too_wide)
             price *= 1.1 if is_too_wide else 0.88 if tried else 0.8
             penalty = max(trimmer.penalty, penalty / 1.15)
 
-    def _list(self, rules: Flagging) -> RuleList:
+    def _list(self, rules: FlaggingRules) -> RuleList:
         return RuleList.of(self.problem, tuple(rules), 1 - self.label)

@@ -1,7 +1,7 @@
 """Narrows and widens rules that all flag, until they just keep to a budget and a precision.
 
-The teacher's view of all the rows chooses each step. The real rows only say when to stop, so that
-the rules cannot fit themselves to the gaps between those.
+Each step is chosen by the teacher's probabilities on real and synthetic rows. The real classes
+only say when to stop, so that the rules do not overfit them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -23,24 +23,24 @@ from rulegen.model.columns import Mask, Numbers
 PRECISION_Z = 1.0  # A rule's precision must be this many standard errors above the least allowed,
 Z_PER_CONDITION = 0.25  # and this many more for each condition, which may have fitted chance.
 Z_TO_OVERRULE = 2.0  # It takes this many more if the teacher expects too low a precision.
-MOST_PROVABLE = 0.99  # No number of rows shows a precision of 1, so a higher one is only counted.
-Flagging = Sequence[BinnedRule]  # rules that all flag, in any order
+MOST_PROVABLE = 0.99  # No test can show a precision of 1, so a higher one is tested as this.
+FlaggingRules = Sequence[BinnedRule]  # rules that all flag, in any order
 
 
 class _Step(NamedTuple):
-    """Replaces a rule, or with None drops it. `rate` is the value moved for each case moved."""
+    """Replaces a rule, or drops it if `new` is None. `rate` is the value per case that moves."""
 
     rate: float
     old: BinnedRule
     new: BinnedRule | None
 
-    def taken(self, rules: Flagging) -> list[BinnedRule]:
+    def applied_to(self, rules: FlaggingRules) -> list[BinnedRule]:
         changed = (self.new if rule is self.old else rule for rule in rules)
         return [rule for rule in changed if rule]
 
 
-class _Flaw(NamedTuple):
-    """Names a rule, and those of its rows that are too imprecise. With None, it has to go."""
+class _Violation(NamedTuple):
+    """Names a rule that breaks a limit, and the rows to narrow, or None if it must be dropped."""
 
     rule: BinnedRule
     rows: Mask | None
@@ -48,7 +48,7 @@ class _Flaw(NamedTuple):
 
 @dataclass(frozen=True)
 class Trimmer:
-    """Fits rules to the limits. Its arrays are by row, and the real rows come first."""
+    """Trims rules to a budget and a precision. Its arrays are by row, the real rows first."""
 
     empty: RuleList  # the search's list with no rules
     weights: Numbers
@@ -62,96 +62,96 @@ class Trimmer:
     penalty: float  # the value that a condition has to earn
     least_rate: float  # the value for each case below which flagging more is not worth it
 
-    def fitted(self, rules: Flagging) -> list[BinnedRule]:
+    def trimmed(self, rules: FlaggingRules) -> list[BinnedRule]:
         """Narrow the rules until they keep to the limits, and then use any room that is left."""
         rules = list(rules)
-        while step := self._repair(rules) or self._saving(rules):
-            rules = step.taken(rules)
+        while step := self._repair(rules) or self._cheapest_cut(rules):
+            rules = step.applied_to(rules)
         while True:
             steps = sorted(self._widenings(rules), key=lambda step: -step.rate)
-            wider = (step.taken(rules) for step in steps if step.rate > self.least_rate)
-            if not (found := next((each for each in wider if not self._flaw(each)), None)):
+            wider = (step.applied_to(rules) for step in steps if step.rate > self.least_rate)
+            if not (found := next((each for each in wider if not self._violation(each)), None)):
                 return rules
             rules = found
 
-    def worth(self, rules: Flagging) -> float:
+    def objective(self, rules: FlaggingRules) -> float:
         """Give the value that the rules should catch, less the penalty for their length."""
         length = sum(rule.length for rule in rules)
         return float(self.values[self._counts(rules) > 0].sum()) - self.penalty * length
 
-    def flagged(self, rules: Flagging) -> float:
+    def flagged(self, rules: FlaggingRules) -> float:
         return float(self.cases[self._counts(rules)[self._real] > 0].sum())
 
-    def is_too_wide(self, rules: Flagging) -> bool:
+    def is_too_wide(self, rules: FlaggingRules) -> bool:
         """Tell whether the rules together flag too many cases, or are not precise enough."""
         flagged = self._counts(rules) > 0
-        is_vague = bool(rules) and not self._is_precise(flagged, len(rules[0].clauses))
-        return self._room(rules) < 0 or is_vague
+        is_imprecise = bool(rules) and not self._is_precise(flagged, len(rules[0].clauses))
+        return self._unspent(rules) < 0 or is_imprecise
 
-    def _counts(self, rules: Flagging) -> NDArray[np.int16]:
+    def _counts(self, rules: FlaggingRules) -> NDArray[np.int16]:
         """Count the rules that flag each row."""
         counts = np.zeros(len(self.values), np.int16)
         for rule in rules:
             counts += rule.covers
         return counts
 
-    def _room(self, rules: Flagging) -> float:
+    def _unspent(self, rules: FlaggingRules) -> float:
         return self.allowance - self.flagged(rules)
 
     @cached_property
     def _real(self) -> slice:
         return slice(len(self.cases))
 
-    def _tally(self, rows: Mask) -> tuple[float, float]:
+    def _cases_and_hits(self, rows: Mask) -> tuple[float, float]:
         """Add up the cases and the hits among some rows."""
         real = rows[self._real]
         return float(self.cases[real].sum()), float(self.hits[real].sum())
 
     def _is_precise(self, rows: Mask, conditions: int) -> bool:
         """Tell whether the precision of some rows is clearly enough, by a one-sided score test."""
-        cases, hits = self._tally(rows)
+        cases, hits = self._cases_and_hits(rows)
         least, z = min(self.precision, MOST_PROVABLE), PRECISION_Z + Z_PER_CONDITION * conditions
         if self.expected_hits[rows].sum() < least * self.weights[rows].sum():
             z += Z_TO_OVERRULE
         needed = least * cases + z * sqrt(least * (1 - least) * cases)
         return hits >= max(needed, self.precision * cases)
 
-    def _flaw(self, rules: Flagging) -> _Flaw | None:
+    def _violation(self, rules: FlaggingRules) -> _Violation | None:
         """Find a rule that is too small or too imprecise or, within the budget, out of order.
 
         Even in the best order, a rule can be more precise than the one before, if their overlap
         is poor. It is then the earlier rule that is too imprecise.
         """
-        least, is_within = self.empty.problem.min_weight, self._room(rules) >= 0
+        least, is_within = self.empty.problem.min_weight, self._unspent(rules) >= 0
         if not (least or self.precision or is_within):
             return None
         left, last, last_precision = np.ones(len(self.values), bool), None, np.inf
         covers = [rule.covers[self._real] for rule in rules]
         for rule in (rules[at] for at in most_precise_first(covers, self.cases, self.hits)):
             decided = rule.covers & left
-            cases, hits = self._tally(decided)
+            cases, hits = self._cases_and_hits(decided)
             if cases < least or not hits:
-                return _Flaw(rule, None)
+                return _Violation(rule, None)
             for rows in (decided, rule.covers):
                 if not self._is_precise(rows, rule.condition_count):
-                    return _Flaw(rule, rows)
+                    return _Violation(rule, rows)
             if is_within and hits / cases > last_precision + TIE:
                 return last
-            left, last, last_precision = left & ~decided, _Flaw(rule, decided), hits / cases
+            left, last, last_precision = left & ~decided, _Violation(rule, decided), hits / cases
         return None
 
-    def _repair(self, rules: Flagging) -> _Step | None:
-        """Find the step that deals with a flaw, if there is one."""
-        if not (flaw := self._flaw(rules)):
+    def _repair(self, rules: FlaggingRules) -> _Step | None:
+        """Find the step that deals with a violation, if there is one."""
+        if not (violation := self._violation(rules)):
             return None
-        (rule, rows), dropping = flaw, _Step(0, flaw.rule, None)
+        (rule, rows), dropping = violation, _Step(0, violation.rule, None)
         if rows is None or self.values[rows].sum() <= self.penalty * rule.length:
             return dropping
         return self._narrowing(rules, rule, rows, self.expected_hits, np.inf) or dropping
 
-    def _saving(self, rules: Flagging) -> _Step | None:
+    def _cheapest_cut(self, rules: FlaggingRules) -> _Step | None:
         """Find the step that loses least for each case that it saves, if too many are flagged."""
-        if (excess := -self._room(rules)) <= 0:
+        if (excess := -self._unspent(rules)) <= 0:
             return None
         is_single, excess, steps = self._counts(rules) == 1, max(excess, 1.0), []
         for rule in rules:
@@ -162,11 +162,11 @@ class Trimmer:
         return min(steps, key=lambda step: step.rate)
 
     def _narrowing(
-        self, rules: Flagging, rule: BinnedRule, own: Mask, values: Numbers, wanted: float
+        self, rules: FlaggingRules, rule: BinnedRule, own: Mask, values: Numbers, wanted: float
     ) -> _Step | None:
         """Find the clause to add or tighten that sheds a rule's `own` rows at the least loss.
 
-        Shedding more weight than is `wanted` counts for nothing.
+        Any weight that it sheds beyond `wanted` earns no credit.
         """
         problem, rows = self.empty.problem, own.nonzero()[0]
         candidates, group = problem.candidates, np.zeros_like(rows)
@@ -197,10 +197,10 @@ class Trimmer:
         best = int(rates.argmin())
         return _Step(rates[best], rule, _with_clause(rule, candidates.clause(best, layout)))
 
-    def _widenings(self, rules: Flagging) -> Iterator[_Step]:
+    def _widenings(self, rules: FlaggingRules) -> Iterator[_Step]:
         """Yield the best move of each threshold that takes in more cases than now, and fits."""
         candidates = self.empty.problem.candidates
-        is_free, room = self._counts(rules) == 0, self._room(rules)
+        is_free, room = self._counts(rules) == 0, self._unspent(rules)
         for rule, clause in ((r, c) for r in rules for c in r.clauses if c.side):
             others = (other.holds for other in rule.clauses if other is not clause)
             rows = np.all([is_free, *others], axis=0).nonzero()[0]

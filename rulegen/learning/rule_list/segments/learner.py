@@ -41,11 +41,8 @@ LEVELS = 48  # The search chooses each rule's label from at most this many level
 MOST_CONDITIONS = 4  # This is the default for `max_conditions`.
 LEAST_GAIN = 5e-4  # Each condition must explain this share of what can be explained.
 DISTILLED_OPTIMISM = 0.3  # A distilled condition must also gain this many rows' residual variance.
-SCHEDULE = (
-    (8, 1),
-    (3, 3),
-    (1, 12),
-)  # The search runs so many rounds at each multiple of a penalty.
+# The search runs so many rounds at each multiple of the penalty.
+SCHEDULE = ((8, 1), (3, 3), (1, 12))
 TRUSTED_ROWS = 20_000  # With this many rows, a row's own amount counts as much as the teacher.
 LEAST_SIGNAL = 0.005  # A teacher that explains less, relative to the noise, is not followed.
 MOST_STEPS = 8  # The direct search lowers its penalty at most this often.
@@ -131,7 +128,7 @@ class _SegmentSearch:
 
     def _direct(self) -> tuple[RuleList, float]:
         """Fit the real amounts, and lower the penalty for as long as the residual falls."""
-        rules = RuleList.empty(self._posed(self.dataset, self.amounts, self.amounts))
+        rules = RuleList.empty(self._problem_for(self.dataset, self.amounts, self.amounts))
         penalty = max(self._penalty(self.variance, self.chance_gain), 0.01 * self.variance)
         for _ in range(MOST_STEPS):
             rules = improve(rules, penalty, 2, self.random)
@@ -148,12 +145,12 @@ class _SegmentSearch:
         smooth = teacher.least + teacher.span * soft.targets[1]
         amounts, rows = smooth.copy(), len(real)
         amounts[:rows] += rows / (rows + TRUSTED_ROWS) * (self.amounts - smooth[:rows])
-        rules = RuleList.empty(self._posed(soft, amounts, smooth))
+        rules = RuleList.empty(self._problem_for(soft, amounts, smooth))
         for multiple, rounds in SCHEDULE:
             rules = improve(rules, multiple * penalty, rounds, self.random)
         return rules
 
-    def _posed(self, dataset: Dataset, amounts: Numbers, likely: Numbers) -> SearchProblem:
+    def _problem_for(self, dataset: Dataset, amounts: Numbers, likely: Numbers) -> SearchProblem:
         """Reward each row for a level near its amount. The levels follow the `likely` amounts."""
         levels = np.unique(likely)
         if len(levels) > LEVELS:

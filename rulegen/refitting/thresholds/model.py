@@ -1,4 +1,4 @@
-"""Runs a decision on the cases with other thresholds, without lowering it again."""
+"""Treats a decision as a model whose parameters are its thresholds."""
 
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -22,7 +22,7 @@ _ON_PAPER = 1e-12
 
 
 class Subject:
-    """Holds the values of something that thresholds test, and the positions of its free edges."""
+    """Holds an expression that thresholds test, its value in each case, and its free edges."""
 
     def __init__(self, expression: Expression, values: Numbers, edges: list[int]) -> None:
         self.expression, self.values, self.edges = expression, values, edges
@@ -45,10 +45,10 @@ class Subject:
         return np.searchsorted(self.known, cuts - nudge, side="left")
 
 
-class Trial:
+class ThresholdModel:
     """Holds a copy of the rules in which each threshold is an input, so that any can be tried.
 
-    A setting has a value for each of the `edges`, and `written` is that of the file.
+    A *setting* is a vector with a value for each of the `edges`, and `written` is the file's own.
     """
 
     def __init__(
@@ -59,7 +59,7 @@ class Trial:
         names: Collection[str],
         frozen: Container[Place],
     ) -> None:
-        """Take the thresholds of the definitions in `names`."""
+        """Make parameters of the thresholds in the `let`s and decisions that are in `names`."""
         self._rules, self.decision, self.cases = rules, decision, cases
         thresholds = [each for each in rules.thresholds if each.place.name in names]
         self._inputs = {each.span: f"refitted threshold {each.span.start}" for each in thresholds}
@@ -93,6 +93,7 @@ class Trial:
         self._lower, self._higher = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
 
     def run(self, setting: Numbers) -> Evaluation:
+        """Evaluate the decision on the cases, with the thresholds of a setting."""
         return evaluate(self._plan, self._columns(self._numbers(setting)), len(self.cases))
 
     def text_at(self, setting: Numbers) -> RuleText:
