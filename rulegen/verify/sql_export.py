@@ -13,7 +13,7 @@ from rulegen.tables.database.connection import Database, EngineError
 from rulegen.tables.database.source import batches
 from rulegen.targets.sql.schema import Schema
 from rulegen.targets.sql.spelling import Spelling
-from rulegen.verify import storage
+from rulegen.verify import loading
 from rulegen.verify.cases import NUMBERING
 from rulegen.verify.comparison import Answer
 from rulegen.verify.sql_text import SqlText
@@ -28,7 +28,7 @@ class SqlExport:
 
     `origin` is the command or file that it is from, and `added` names the columns that it should
     add. `columns` spells, in SQL, those columns of its table that are not named as their inputs.
-    In a database that `is_own`, cases are loaded as a table; in a user's, they go into the query.
+    Cases are loaded as a table if the database `is_own`, in memory, or else go into the query.
     A query that was written for one table has that table's `schema`.
     """
 
@@ -68,7 +68,7 @@ class SqlExport:
         """Run the query on rows that have all its table's columns, a few at a time."""
         names = list(map(Spelling(self.database.dialect).exact_name, cells.columns))
         for part in cells.iter_slices(_INLINE_ROWS):
-            yield from self.results(storage.inline(self.database, part, names))
+            yield from self.results(loading.inline(self.database, part, names))
 
     def added_to(self, result: pl.DataFrame) -> list[tuple[Any, ...]]:
         """Pick the added columns from the query's result, by their names."""
@@ -77,7 +77,7 @@ class SqlExport:
     def _run(self, cells: pl.DataFrame) -> list[Answer]:
         spell = Spelling(self.database.dialect)
         names = [self.columns.get(name) or spell.name(name) for name in cells.columns]
-        source = (storage.loaded if self.is_own else storage.inline)(self.database, cells, names)
+        source = (loading.loaded if self.is_own else loading.inline)(self.database, cells, names)
         result = pl.concat(self.results(source), how="vertical_relaxed")
         if name_key(result.columns[0]) != NUMBERING:
             raise EngineError("it must return its table's columns first, as `SELECT *` does")

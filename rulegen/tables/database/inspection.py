@@ -67,7 +67,7 @@ def _sqlite_storage(probe: ColumnProbe, input: Input, is_plain: bool) -> Storage
 class _InputCells:
     """Holds one column's cells to what their input declares.
 
-    Of the `ODD_CAPITALS`, the query is ready for the `capitals`.
+    `capitals` are those of the `ODD_CAPITALS` that the query folds.
     """
 
     def __init__(

@@ -66,8 +66,8 @@ class StoredColumn(NamedTuple):
 class Schema:
     """Holds each input's column and, if it was seen, the `table` and the `names` of its columns.
 
-    With `is_plain`, the query trusts each column to have its declared type and spelling. Of the
-    `ODD_CAPITALS`, tidy text holds only the `capitals`.
+    With `is_plain`, the query trusts each column to have its declared type and spelling. `capitals`
+    are those of the `ODD_CAPITALS` that the rules use: text with any other is not tidy.
     """
 
     columns: Mapping[str, StoredColumn] = field(default_factory=dict)
