@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import assert_never
+from operator import eq, ge, gt, le, lt
+from typing import Any, assert_never
 
 from rulegen.model.types import BOOLEAN, NUMBER, Type, Value
 
@@ -111,6 +112,7 @@ FALSE = Constant(False, BOOLEAN)
 OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 # The comparison that says the same with its sides swapped.
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {"=": eq, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 def number(value: float) -> Constant:

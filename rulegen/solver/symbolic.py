@@ -1,27 +1,18 @@
 """This module represents values that depend on the case, and builds comparisons of them."""
 
-import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate
 from math import isclose
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rulegen.model.expressions import MIRRORED
+from rulegen.model.expressions import COMPARISONS, MIRRORED
 from rulegen.model.types import NUMBER, Value, as_number
 from rulegen.solver.circuit import FALSE, TRUE, Circuit, Derived, Lit, Variable
 
 Option = float | str | Variable
-
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "=": operator.eq,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
 
 
 class Symbolic(NamedTuple):
@@ -130,7 +121,7 @@ class SymbolicBuilder:
         if not isinstance(left, Variable):
             if isinstance(right, Variable):
                 return self._compare(MIRRORED[operator], right, left)
-            return TRUE if _COMPARISONS[operator](left, right) else FALSE
+            return TRUE if COMPARISONS[operator](left, right) else FALSE
         if not isinstance(right, Variable):
             return self.circuit.compare(operator, left, float(right))
         if left is right:

@@ -38,6 +38,8 @@ class InputClause(NamedTuple):
 
 
 class OutputClause(NamedTuple):
+    """Describes a column of outcomes."""
+
     name: str
     type: str = ""
     allowed: str = ""
@@ -45,6 +47,8 @@ class OutputClause(NamedTuple):
 
 
 class DecisionRule(NamedTuple):
+    """Holds a row of a decision table."""
+
     id: str
     tests: tuple[LiteralExpression, ...]
     outcomes: tuple[LiteralExpression, ...]
@@ -77,22 +81,30 @@ class BoxedContext(NamedTuple):
 
 
 class BoxedFunction(NamedTuple):
+    """Holds a function that the file defines."""
+
     parameters: tuple[Binding, ...]
     body: Boxed | None
 
 
 class BoxedInvocation(NamedTuple):
+    """Holds a call of a function, with its arguments by name."""
+
     function: Boxed | None
     arguments: tuple[Binding, ...]
 
 
 class BoxedConditional(NamedTuple):
+    """Holds an `if` whose three parts are each in a box."""
+
     condition: Boxed | None
     then: Boxed | None
     otherwise: Boxed | None
 
 
 class BoxedList(NamedTuple):
+    """Holds a list whose items are each in a box."""
+
     items: tuple[Boxed, ...]
 
 

@@ -84,6 +84,7 @@ _SHARED_COLUMNS = (
 
 
 def draw(plans: Sequence[SheetPlan], file: BinaryIO, source: str) -> None:
+    """Write the planned sheets to a file, and then the page of help and the drop-down lists."""
     with new_workbook(file) as workbook:
         workbook.set_properties({"created": datetime(2000, 1, 1)})  # the same rules, the same bytes
         writer = _SheetWriter(workbook, source)
@@ -129,6 +130,8 @@ def _fit_row(sheet: Any, number: int, cells: list[tuple[str, int]], padding: int
 
 
 class _SheetWriter:
+    """Adds sheets to one workbook, and shares its formats and long lists among them."""
+
     def __init__(self, workbook: Any, source: str) -> None:
         self._workbook, self._source = workbook, source
         self._formats: dict[object, Any] = {}

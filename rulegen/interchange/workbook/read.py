@@ -12,9 +12,9 @@ from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.reading import declarations
 from rulegen.interchange.workbook.reading.columns import read_columns
 from rulegen.interchange.workbook.reading.contents import sort_sheets
-from rulegen.interchange.workbook.reading.decisions import TranslatedSheet, translate
+from rulegen.interchange.workbook.reading.decisions import translate
 from rulegen.interchange.workbook.reading.declarations import Declaration
-from rulegen.interchange.workbook.reading.grid import Problems, load_sheets
+from rulegen.interchange.workbook.reading.grid import CellProblems, load_sheets
 from rulegen.interchange.workbook.reading.headings import (
     Undeclared,
     infer_undeclared,
@@ -33,50 +33,50 @@ from rulegen.support.options import mention_call
 
 
 def read_book(path: Path) -> RuleBook:
+    """Read a workbook that rulegen wrote, edited or not, or one of plain tables."""
     tables, others = sort_sheets(load_sheets(path))
     if not tables and not others:
         help = "a table has a row of headers, and the outcome in its last column"
         raise RulegenError("this workbook holds no table of rules", help, str(path))
-    with Problems() as problems:
+    with CellProblems() as problems:
         about = declarations.read_about(others.get(layout.ABOUT), problems)
         inputs = declarations.read_inputs(others.get(layout.INPUTS), problems)
         calculations = declarations.read_calculations(others.get(layout.CALCULATIONS), problems)
         outcomes = declarations.read_outcomes(others.get(layout.OUTCOMES), problems)
     declared = {name_key(n) for each in (*inputs, *calculations, *outcomes) for n in each.gives}
-    with Problems() as problems:
+    with CellProblems() as problems:
         sheets = [read_columns(table, declared, problems) for table in tables]
     new = infer_undeclared(sheets, declared)
-    with Problems() as problems:
+    with CellProblems() as problems:
         headed = with_headings(sheets, outcomes + new.outcomes, problems)
+    fixed = about.version, inputs + new.inputs, calculations
 
-    def parsed(decisions: list[TranslatedSheet], tests: Sequence[Declaration] = ()) -> RuleBook:
-        draft = Draft(str(path))
-        by_heading = {id(each.heading): each for each in decisions}
-        headings = [each.heading for each in decisions]
-        for each in in_file_order(
-            about.version, inputs + new.inputs, calculations, headings, tests
-        ):
-            if table := by_heading.get(id(each)):
-                draft.add_table(each.parts, table.rows, table.sheet.policy, each.comments)
-            else:
-                draft.add(*each.parts, comments=each.comments)
-            if each.measured:
-                draft.add(each.measured)
-        return draft.book()
-
-    outline = parsed([TranslatedSheet(sheet, heading, []) for sheet, heading in headed])
+    outline = _parsed(path, *fixed, [heading for _, heading in headed])
     inferred = {each.gives[0] for each in (*new.inputs, *new.outcomes)}
-    with Problems() as problems:
+    with CellProblems() as problems:
         decisions = [translate(*pair, outline, inferred, problems) for pair in headed]
         tests = read_tests(others.get(layout.TESTS), outline, problems)
-    book = with_tests_as_written(parsed(decisions, tests), tests)
-    with Problems() as problems:
-        for decision in (each for each in decisions if each.sheet.is_plain):
-            check_row_order(decision, book, problems)
+    book = with_tests_as_written(_parsed(path, *fixed, decisions, tests), tests)
+    with CellProblems() as problems:
+        for (sheet, _), decision in zip(headed, decisions, strict=True):
+            if sheet.is_plain:
+                check_row_order(sheet, decision, book, problems)
     _give_notes(book, new)
     closing = about.closing + tuple(line for table in tables for line in table.footnotes)
     footer = ("", *closing) if closing else ()
     return replace(book, header=about.opening or book.header, footer=footer)
+
+
+def _parsed(path: Path, *sheets: Sequence[Declaration]) -> RuleBook:
+    draft = Draft(str(path))
+    for each in in_file_order(*sheets):
+        if each.policy:
+            draft.add_table(each.parts, each.rows, each.policy, each.comments)
+        else:
+            draft.add(*each.parts, comments=each.comments)
+        if each.measured:
+            draft.add(each.measured)
+    return draft.book()
 
 
 def _give_notes(book: RuleBook, new: Undeclared) -> None:

@@ -57,6 +57,7 @@ _POLICY_HINTS = {
 
 
 def write_book(book: RuleBook) -> bytes:
+    """Give the bytes of a workbook that reads back as the same rules."""
     writer = _WorkbookWriter(book)
     others = writer.inputs(), writer.calculations(), writer.outcomes(), writer.tests()
     sheets = [*map(writer.decision, book.decisions), *others]
@@ -68,6 +69,8 @@ def write_book(book: RuleBook) -> bytes:
 
 
 class _WorkbookWriter:
+    """Plans what goes in the rows and columns of each sheet."""
+
     def __init__(self, book: RuleBook) -> None:
         self._book = book
         members = (name for name in book.derived if name.member is not None)

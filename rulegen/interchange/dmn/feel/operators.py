@@ -4,11 +4,9 @@ The two differ on nulls: in FEEL `null = 1` is false and `null != 1` is true, wh
 language calls both unknown. So each equality says here what a blank gives.
 """
 
-import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from rulegen.interchange.dmn.feel.guards import guards_of
 from rulegen.interchange.dmn.feel.logic import (
@@ -39,6 +37,7 @@ from rulegen.interchange.dmn.feel.values import (
     no_equivalent,
 )
 from rulegen.model.expressions import (
+    COMPARISONS,
     FALSE,
     Arithmetic,
     Between,
@@ -59,13 +58,6 @@ from rulegen.model.types import BOOLEAN, NUMBER, TEXT, Type
 from rulegen.support.errors import RulegenError
 from rulegen.support.limits import MAX_INLINED_CALLS
 
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 # An operand with more parts than this gets a name before it is repeated.
 _MOST_REPEATED = 30
 
@@ -78,6 +70,7 @@ def call(function: str, *operands: Expression, type: Type = NUMBER) -> Expressio
 
 
 def calculated(left: Expression, sign: str, right: Expression, type: Type = NUMBER) -> Expression:
+    """Make `left SIGN right`, which is missing if either side is."""
     if is_null(left) or is_null(right):
         return Constant(None, type)
     is_run = isinstance(left, Arithmetic) and (left.operators[0] in "+-") == (sign in "+-")
@@ -102,6 +95,7 @@ def chosen(condition: Expression, first: Expression, second: Expression) -> Expr
 
 
 def pieces_of(text: Expression) -> tuple[Expression, ...]:
+    """List the pieces that a text is concatenated from."""
     return text.operands if isinstance(text, Call) and text.function == "concat" else (text,)
 
 

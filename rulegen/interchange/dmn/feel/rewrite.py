@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import reduce
 
 from rulegen.interchange.dmn.feel.logic import UNKNOWN, negated
-from rulegen.interchange.dmn.feel.operators import COMPARISONS
 from rulegen.model.expressions import (
+    COMPARISONS,
     FALSE,
     MIRRORED,
     TRUE,

@@ -12,6 +12,8 @@ class Precedence(IntEnum):
 
 
 class FeelText(NamedTuple):
+    """Holds an expression of FEEL, and the precedence of its outermost operator."""
+
     text: str
     precedence: Precedence = Precedence.ATOM
 

@@ -41,6 +41,8 @@ class Untyped:
 
 @dataclass(frozen=True)
 class Structure:
+    """Holds values by name, as a context or a table with several outputs gives them."""
+
     parts: Mapping[str, FeelValue]
 
 
@@ -127,6 +129,7 @@ def is_null(value: FeelValue) -> bool:
 
 
 def usable(value: FeelValue) -> FeelValue:
+    """Give a value back, or refuse it if it is `Unusable`."""
     if isinstance(value, Unusable):
         raise RulegenError(value.message, value.help)
     return value
@@ -146,4 +149,5 @@ def described_type(type: Type) -> str:
 
 
 def no_equivalent(what: str, help: str | None = None) -> RulegenError:
+    """Make the error that refuses a construct by name."""
     return RulegenError(f"the rule language has no equivalent of {what}", help)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from rulegen.interchange.dmn.read.lists import with_lists
-from rulegen.interchange.dmn.read.statements import Statements
+from rulegen.interchange.dmn.read.statements import TranslatedStatements
 from rulegen.interchange.draft import Draft, PlacedText, as_comments
 from rulegen.language.measured import print_measured
 from rulegen.language.printer import print_rule, print_statement
@@ -15,7 +15,9 @@ from rulegen.model.statements import Decision, Definition, Fitted, Input, Writte
 from rulegen.support.errors import RulegenError
 
 
-def assemble(statements: Statements, original: RuleBook, source: str) -> tuple[RuleBook, int]:
+def assemble(
+    statements: TranslatedStatements, original: RuleBook, source: str
+) -> tuple[RuleBook, int]:
     """Make the book, with the comments and tests of the `original` that it was exported from.
 
     Also give the number of those tests that no longer fit, and so have become comments.
@@ -39,7 +41,9 @@ def assemble(statements: Statements, original: RuleBook, source: str) -> tuple[R
     return _drafted(book, statements, source, broken).book(), len(broken)
 
 
-def _drafted(book: RuleBook, statements: Statements, source: str, broken: Collection[str]) -> Draft:
+def _drafted(
+    book: RuleBook, statements: TranslatedStatements, source: str, broken: Collection[str]
+) -> Draft:
     draft = Draft(source)
 
     def add(written: Written, text: str, place: str) -> None:

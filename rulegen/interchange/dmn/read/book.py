@@ -6,9 +6,9 @@ from pathlib import Path
 from rulegen.interchange.dmn.read.assembly import assemble
 from rulegen.interchange.dmn.read.conflicts import guard_conflicts
 from rulegen.interchange.dmn.read.document import read_model
-from rulegen.interchange.dmn.read.exported import Original
+from rulegen.interchange.dmn.read.exported import OriginalRules
 from rulegen.interchange.dmn.read.graph import translate_graph
-from rulegen.interchange.dmn.read.statements import Statements
+from rulegen.interchange.dmn.read.statements import TranslatedStatements
 from rulegen.interchange.draft import as_comments
 from rulegen.model.book import RuleBook
 from rulegen.support.errors import RulegenError
@@ -17,8 +17,9 @@ from rulegen.support.notes import log, note
 
 
 def read_book(path: Path) -> RuleBook:
+    """Read a DMN file. One that rulegen wrote, and nobody edited, gives its own rules back."""
     model, source = read_model(path), str(path)
-    original = Original(model, source)
+    original = OriginalRules(model, source)
     book = original.book
     if not model.rules or model.description != original.description:
         book = replace(book, header=as_comments(model.description))
@@ -37,7 +38,7 @@ def read_book(path: Path) -> RuleBook:
     return read
 
 
-def _give_notes(statements: Statements, tests_left_out: int) -> None:
+def _give_notes(statements: TranslatedStatements, tests_left_out: int) -> None:
     if guessed := sorted(statements.inferred.keys() - statements.typed_by_column):
         message = f"the file gives no type for {names_of(guessed)}, so it was taken from the use"
         note("inputs inferred", message, names=guessed)

@@ -26,8 +26,8 @@ from rulegen.interchange.dmn.feel.values import (
     no_equivalent,
 )
 from rulegen.interchange.dmn.read.places import located, text_of
-from rulegen.interchange.dmn.read.statements import Statements, as_let
-from rulegen.interchange.dmn.read.tables import Earlier, TableReader, feel_of
+from rulegen.interchange.dmn.read.statements import TranslatedStatements, as_let
+from rulegen.interchange.dmn.read.tables import OriginalTable, TableReader, feel_of
 from rulegen.interchange.dmn.read.types import TypeTable
 from rulegen.model.expressions import Constant, Expression, Name
 from rulegen.support.errors import RulegenError
@@ -37,7 +37,7 @@ from rulegen.support.formatting import names_of
 class BoxedReader:
     """Translates logic to a value, and adds a statement for each table and context entry in it."""
 
-    def __init__(self, statements: Statements, types: TypeTable) -> None:
+    def __init__(self, statements: TranslatedStatements, types: TypeTable) -> None:
         self._statements = statements
         self._types = types
 
@@ -55,7 +55,7 @@ class BoxedReader:
         name: str,
         place: str,
         type: str,
-        earlier: Earlier | None = None,
+        earlier: OriginalTable | None = None,
     ) -> FeelValue:
         table = self._types.with_output_values(table, type)
         reader = TableReader(table, translator, self._statements, self._types, place)

@@ -6,7 +6,7 @@ from rulegen.interchange.dmn.feel.logic import joined
 from rulegen.interchange.dmn.feel.values import no_equivalent
 from rulegen.interchange.dmn.overlap import MOST_RULES_SOLVED, overlapping
 from rulegen.interchange.dmn.read.places import located
-from rulegen.interchange.dmn.read.statements import Statements
+from rulegen.interchange.dmn.read.statements import TranslatedStatements
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import TRUE, Compare, Constant, Expression, number
 from rulegen.model.statements import Decision, Rule
@@ -15,7 +15,9 @@ from rulegen.support.formatting import listing
 from rulegen.support.notes import Note
 
 
-def guard_conflicts(name: str, hit_policy: str, statements: Statements, book: RuleBook) -> bool:
+def guard_conflicts(
+    name: str, hit_policy: str, statements: TranslatedStatements, book: RuleBook
+) -> bool:
     """Open a table with a rule for the cases that break its hit policy. Tell if there are any."""
     decision, checked = statements.definitions[name], book.definition(name)
     assert isinstance(decision, Decision) and isinstance(checked, Decision)
@@ -43,7 +45,9 @@ def guard_conflicts(name: str, hit_policy: str, statements: Statements, book: Ru
     return True
 
 
-def _several(tests: list[Expression], name: str, statements: Statements, place: str) -> Expression:
+def _several(
+    tests: list[Expression], name: str, statements: TranslatedStatements, place: str
+) -> Expression:
     """Make the condition that several tests are true. A new decision counts more than two."""
     if len(tests) == 2:
         return joined("and", tests)

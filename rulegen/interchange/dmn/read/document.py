@@ -88,6 +88,8 @@ def _parsed(path: Path) -> Element:
 
 
 class _ElementReader:
+    """Turns XML elements into the parts of a model, given the file's namespace and language."""
+
     def __init__(self, root: Element) -> None:
         self._namespace = root.get("namespace", "")
         self._language = root.get("expressionLanguage", "")

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from rulegen.interchange.dmn.elements import BoxedTable, DecisionModel, DecisionRule, GraphNode
 from rulegen.interchange.dmn.feel.values import FeelValue, Structure, Unusable
-from rulegen.interchange.dmn.read.tables import Earlier
+from rulegen.interchange.dmn.read.tables import OriginalTable
 from rulegen.interchange.dmn.write.graph import ExportedNode, export
 from rulegen.interchange.dmn.write.tables import description_of, may_be_unique
 from rulegen.interchange.draft import as_comments
@@ -31,7 +31,7 @@ from rulegen.model.statements import (
 from rulegen.support.errors import RulegenError
 
 
-class Original:
+class OriginalRules:
     """Holds the rule file from a model's extension element. With none, the book is empty."""
 
     def __init__(self, model: DecisionModel, source: str) -> None:
@@ -98,7 +98,7 @@ class Original:
         (expression,) = expressions_of(exported.source)
         return expression if self._still_reads(scope, expression) else None
 
-    def earlier(self, node: GraphNode, scope: Mapping[str, FeelValue]) -> Earlier | None:
+    def earlier(self, node: GraphNode, scope: Mapping[str, FeelValue]) -> OriginalTable | None:
         """Give what is known of a table's rows from before it was edited."""
         exported, table = self._of(node), node.logic
         old, decision = (exported.node.logic, exported.source) if exported else (None, None)
@@ -120,7 +120,7 @@ class Original:
                 rule = replace(rule, comments=Comments())
             return rule, is_same and self._still_reads(scope, *parts)
 
-        return Earlier(decision, exported.gives, rule_of)
+        return OriginalTable(decision, exported.gives, rule_of)
 
     def _of(self, node: GraphNode) -> ExportedNode | None:
         found = self._exported.get(node.id)

@@ -7,10 +7,10 @@ from graphlib import CycleError, TopologicalSorter
 from rulegen.interchange.dmn.elements import BoxedTable, DecisionModel, GraphNode
 from rulegen.interchange.dmn.feel.syntax import name_of
 from rulegen.interchange.dmn.feel.values import FeelValue, Structure, Untyped, Unusable
-from rulegen.interchange.dmn.read.exported import Original
+from rulegen.interchange.dmn.read.exported import OriginalRules
 from rulegen.interchange.dmn.read.nodes import NodeReader
 from rulegen.interchange.dmn.read.places import located
-from rulegen.interchange.dmn.read.statements import Statements
+from rulegen.interchange.dmn.read.statements import TranslatedStatements
 from rulegen.support.errors import Problem, RulegenError
 from rulegen.support.formatting import names_of, shown
 from rulegen.support.limits import MAX_PROBLEMS
@@ -25,11 +25,13 @@ _KINDS = {
 
 
 def translate_graph(
-    model: DecisionModel, original: Original, source: str, inputs: Iterable[str] = ()
-) -> Statements:
+    model: DecisionModel, original: OriginalRules, source: str, inputs: Iterable[str] = ()
+) -> TranslatedStatements:
     """Translate every node. No other statement is given the name of one of the `inputs`."""
     graph = _Graph(model, source)
-    statements = Statements(inputs, (node.name for node in model.nodes if node.kind == "decision"))
+    statements = TranslatedStatements(
+        inputs, (node.name for node in model.nodes if node.kind == "decision")
+    )
     reader = NodeReader(model.types, statements, original)
     kept: dict[str, FeelValue] = {}
     for statement, values in original.unchanged:
@@ -51,7 +53,7 @@ def translate_graph(
     return statements
 
 
-def _doubtful_inputs(model: DecisionModel, statements: Statements) -> Iterator[Problem]:
+def _doubtful_inputs(model: DecisionModel, statements: TranslatedStatements) -> Iterator[Problem]:
     """Report the names that were taken for inputs, but are most likely something else."""
     inputs = [node for node in model.nodes if node.kind == "inputData"]
     # Camunda's files, and those that it has edited, use inputs that they do not declare.

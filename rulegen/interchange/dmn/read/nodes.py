@@ -17,9 +17,9 @@ from rulegen.interchange.dmn.feel.values import (
     no_equivalent,
 )
 from rulegen.interchange.dmn.read.boxed import BoxedReader
-from rulegen.interchange.dmn.read.exported import Original
+from rulegen.interchange.dmn.read.exported import OriginalRules
 from rulegen.interchange.dmn.read.places import located, text_of
-from rulegen.interchange.dmn.read.statements import Statements, as_decision, as_let
+from rulegen.interchange.dmn.read.statements import TranslatedStatements, as_decision, as_let
 from rulegen.interchange.dmn.read.types import TypeTable
 from rulegen.model.expressions import Constant, Expression, Name
 from rulegen.model.statements import Decision, Input, Let
@@ -27,8 +27,13 @@ from rulegen.model.types import listed
 
 
 class NodeReader:
+    """Translates inputs, decisions and knowledge models, one at a time."""
+
     def __init__(
-        self, types: Mapping[str, ItemDefinition], statements: Statements, original: Original
+        self,
+        types: Mapping[str, ItemDefinition],
+        statements: TranslatedStatements,
+        original: OriginalRules,
     ) -> None:
         self._statements = statements
         self._original = original

@@ -21,6 +21,7 @@ def located(place: str, text: str = "") -> Iterator[None]:
 
 
 def text_of(logic: Boxed | None) -> str:
+    """Give the FEEL to quote in an error, if the logic is a literal expression."""
     return logic.text if isinstance(logic, LiteralExpression) else ""
 
 

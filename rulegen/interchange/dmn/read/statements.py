@@ -12,7 +12,7 @@ from rulegen.model.types import TEXT, Type, listed
 from rulegen.support.notes import Note
 
 
-class Statements:
+class TranslatedStatements:
     """Holds the definitions so far, each with the place that it came from.
 
     DMN's names may differ only in letter case, or be used in several scopes, and the rule

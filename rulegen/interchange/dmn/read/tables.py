@@ -27,7 +27,7 @@ from rulegen.interchange.dmn.feel.values import (
     no_equivalent,
 )
 from rulegen.interchange.dmn.read.places import located
-from rulegen.interchange.dmn.read.statements import Statements
+from rulegen.interchange.dmn.read.statements import TranslatedStatements
 from rulegen.interchange.dmn.read.types import TypeTable
 from rulegen.interchange.draft import as_comments
 from rulegen.model.expressions import TRUE, Constant, Expression, Name, number
@@ -55,7 +55,7 @@ _NO_INPUT = Unusable("this column has no input expression")
 _NOT_TEXT = re.compile(r"[-<>=(\[\] ]*(\d|true$|false$|date)")
 
 
-class Earlier(NamedTuple):
+class OriginalTable(NamedTuple):
     """Holds the decision that a table was exported from, and finds a row's rule in it.
 
     `rule_of` gives that rule, and whether the row still has its logic.
@@ -67,6 +67,7 @@ class Earlier(NamedTuple):
 
 
 def feel_of(literal: LiteralExpression) -> str:
+    """Give the text of an expression, or refuse it if it is in another language."""
     if literal.language and not _IN_ANY_LANGUAGE.fullmatch(literal.text):
         raise _not_feel(literal)
     return literal.text
@@ -83,7 +84,7 @@ class TableReader:
         self,
         table: BoxedTable,
         translator: FeelTranslator,
-        statements: Statements,
+        statements: TranslatedStatements,
         types: TypeTable,
         place: str,
     ) -> None:
@@ -98,7 +99,7 @@ class TableReader:
         self._tests: dict[tuple[int, LiteralExpression], Expression] = {}
         self._outcomes: dict[tuple[int, LiteralExpression], Expression] = {}
 
-    def read(self, name: str, earlier: Earlier | None = None) -> FeelValue:
+    def read(self, name: str, earlier: OriginalTable | None = None) -> FeelValue:
         """Add the decision, and give the table's value: a name, or a structure of several."""
         table = self._table
         self._check_shape()
@@ -172,7 +173,9 @@ class TableReader:
         if input and input.type == EXACT_TEXT and (values := self._types.listed(allowed)):
             self._statements.lists.setdefault(input.name, values)
 
-    def _row(self, number: int, row: DecisionRule, earlier: Earlier | None) -> tuple[Rule, str]:
+    def _row(
+        self, number: int, row: DecisionRule, earlier: OriginalTable | None
+    ) -> tuple[Rule, str]:
         place = f"{self._place}, rule {number}"
         rule, is_same = (earlier and earlier.rule_of(row)) or (Rule(TRUE, NULL), False)
         if not is_same:
@@ -255,7 +258,7 @@ class TableReader:
             ranks.append(rank)
         return [(ranks, rule)]
 
-    def _with_default(self, rules: list[Rule], earlier: Earlier | None) -> tuple[Rule, ...]:
+    def _with_default(self, rules: list[Rule], earlier: OriginalTable | None) -> tuple[Rule, ...]:
         """End the rules with what the table gives when none is true."""
         outputs, policy = self._table.outputs, _POLICIES[self._kind]
         is_covered = any(rule.condition == TRUE for rule in rules)
@@ -277,7 +280,9 @@ class TableReader:
             rules.append(Rule(None, Constant(None, NUMBER)))
         return tuple(rules)
 
-    def _outputs(self, name: str, rules: Sequence[Rule], earlier: Earlier | None) -> list[Name]:
+    def _outputs(
+        self, name: str, rules: Sequence[Rule], earlier: OriginalTable | None
+    ) -> list[Name]:
         clauses, statements, found = self._table.outputs, self._statements, []
         before = {each.name: each.type for each in earlier.decision.outputs} if earlier else {}
         for at, clause in enumerate(clauses):
@@ -331,5 +336,5 @@ def _labelled(rules: list[Rule]) -> list[Rule]:
     return rules
 
 
-def _own_name(column: str, earlier: Earlier | None) -> str:
+def _own_name(column: str, earlier: OriginalTable | None) -> str:
     return earlier.outputs[column].name if earlier and column in earlier.outputs else column

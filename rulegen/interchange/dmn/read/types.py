@@ -24,7 +24,7 @@ from rulegen.interchange.dmn.feel.values import (
     no_equivalent,
 )
 from rulegen.interchange.dmn.read.lists import alternatives
-from rulegen.interchange.dmn.read.statements import Statements, as_let
+from rulegen.interchange.dmn.read.statements import TranslatedStatements, as_let
 from rulegen.model.expressions import TRUE, Constant, Expression, Name
 from rulegen.model.statements import Decision, Input
 from rulegen.model.types import BOOLEAN, CALENDAR_ENDS, DATE, DATE_TIME, NUMBER, Type, listed
@@ -48,7 +48,10 @@ class TypeTable:
     """Resolves a file's item definitions, and applies them to inputs and results."""
 
     def __init__(
-        self, items: Mapping[str, ItemDefinition], statements: Statements, operators: Operators
+        self,
+        items: Mapping[str, ItemDefinition],
+        statements: TranslatedStatements,
+        operators: Operators,
     ) -> None:
         self._items = items
         self._statements = statements

@@ -12,6 +12,8 @@ _MARGIN, _GAP, _ROW_HEIGHT = 80, 40, 170
 
 
 class Bounds(NamedTuple):
+    """Holds the position and size of a node's shape."""
+
     x: int
     y: int
     width: int

@@ -23,6 +23,7 @@ _IN_ATTRIBUTES = _IN_TEXT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "
 
 
 def write_book(book: RuleBook) -> bytes:
+    """Give the bytes of a DMN file that has the same outcomes as the rules."""
     rules = print_book(book)
     if found := _NOT_IN_XML.search(rules):
         message = f"XML cannot hold the character {shown(found[0])}, which is in a name or comment"

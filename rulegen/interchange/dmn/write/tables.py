@@ -11,11 +11,11 @@ from rulegen.interchange.dmn.elements import (
     OutputClause,
 )
 from rulegen.interchange.dmn.feel.logic import negated
-from rulegen.interchange.dmn.feel.operators import COMPARISONS
 from rulegen.interchange.dmn.feel.rewrite import in_feels_terms
 from rulegen.interchange.dmn.feel.spell import Speller
 from rulegen.interchange.table import TableRow, tabulate
 from rulegen.model.expressions import (
+    COMPARISONS,
     TRUE,
     Between,
     Call,
@@ -55,6 +55,8 @@ def description_of(comments: Comments) -> str:
 
 
 class TableWriter:
+    """Makes the table of each decision, with its conditions spelled as unary tests."""
+
     def __init__(self, speller: Speller) -> None:
         self._speller = speller
         self._unary_tests = cache(self._as_unary_tests)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple, cast
 
 from rulegen.interchange.workbook import layout
-from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.grid import CellProblems, SheetCell
 from rulegen.interchange.workbook.reading.plain import read_bound
 from rulegen.interchange.workbook.reading.records import HeadedSheet, SheetRecord
 from rulegen.interchange.workbook.reading.totals import without_totals
@@ -43,7 +43,7 @@ class DecisionSheet(NamedTuple):
         return [record.cells[column.at] for record in self.records if column.at in record.cells]
 
 
-class Attributes:
+class AttributeFinder:
     """Finds the attribute that a header names."""
 
     def __init__(self, names: Iterable[Name]) -> None:
@@ -62,7 +62,7 @@ class Attributes:
 
 
 def read_columns(
-    table: HeadedSheet, declared: Collection[str], problems: Problems
+    table: HeadedSheet, declared: Collection[str], problems: CellProblems
 ) -> DecisionSheet:
     """Sort a sheet's columns. If no header has an arrow, the last attribute is the outcome.
 
@@ -112,7 +112,9 @@ def is_declared(header: str, declared: Collection[str]) -> bool:
     return any(name_key(name) in declared for name in (layout.read_name_cell(header), *owners))
 
 
-def _policy(outcomes: list[AttributeColumn], words: list[str | None], problems: Problems) -> Policy:
+def _policy(
+    outcomes: list[AttributeColumn], words: list[str | None], problems: CellProblems
+) -> Policy:
     stated = [(column, word) for column, word in zip(outcomes, words, strict=True) if word]
     for column, word in stated[1:]:
         if word != stated[0][1]:
@@ -122,7 +124,7 @@ def _policy(outcomes: list[AttributeColumn], words: list[str | None], problems: 
 
 
 def _check_new(
-    column: AttributeColumn, sheet: DecisionSheet, declared: Collection[str], problems: Problems
+    column: AttributeColumn, sheet: DecisionSheet, declared: Collection[str], problems: CellProblems
 ) -> None:
     """Refuse an undeclared column that may be something other than a new input."""
     message = f"unknown column {shown(column.name)}"
@@ -139,7 +141,7 @@ def _check_new(
 
 
 def _with_bounds(
-    sheet: DecisionSheet, columns: list[AttributeColumn], problems: Problems
+    sheet: DecisionSheet, columns: list[AttributeColumn], problems: CellProblems
 ) -> dict[int, AttributeColumn]:
     """Find the pairs of columns, such as `Min age` and `Max age`, that hold the ends of ranges."""
     ends: dict[str, list[AttributeColumn]] = {}

@@ -13,16 +13,16 @@ from rulegen.support.formatting import listing
 from rulegen.support.notes import note
 
 
-class Contents(NamedTuple):
+class SortedSheets(NamedTuple):
     """Holds the sheets that are read, each with its header found."""
 
     decisions: list[HeadedSheet]
     others: dict[layout.SheetKind, HeadedSheet]
 
 
-def sort_sheets(sheets: list[Sheet]) -> Contents:
+def sort_sheets(sheets: list[Sheet]) -> SortedSheets:
     """Find what each sheet is. Only if no header marks an outcome are plain tables looked for."""
-    contents = Contents([], {})
+    contents = SortedSheets([], {})
     unmarked = []
     for sheet in sheets:
         for number, row in islice(sheet.rows.items(), HEADER_ROWS):

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from rulegen.interchange.draft import DraftRow, PlacedText
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.conditions import ANY_WORDS, ELSE_WORDS, ConditionReader
 from rulegen.interchange.workbook.cells.text import CellError, masked
 from rulegen.interchange.workbook.cells.values import Content, ValueReader, read_expression
-from rulegen.interchange.workbook.reading.columns import AttributeColumn, Attributes, DecisionSheet
+from rulegen.interchange.workbook.reading.columns import (
+    AttributeColumn,
+    AttributeFinder,
+    DecisionSheet,
+)
 from rulegen.interchange.workbook.reading.declarations import Declaration, names_read
-from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.grid import CellProblems, SheetCell
 from rulegen.interchange.workbook.reading.plain import note_word_for_the_rest, refuse_lost_plus
 from rulegen.interchange.workbook.reading.records import SheetRecord
 from rulegen.language.printer import print_expression
@@ -30,22 +33,17 @@ _WORDS = re.compile(r"[^\W\d][\w /]*")
 _NO_LIMIT = (*ANY_WORDS, "+", "∞", "no limit", "unlimited", "and over", "and above", "or more")
 
 
-class TranslatedSheet(NamedTuple):
-    """Holds a decision's sheet, its `decide` line, and a rule for each of its records."""
-
-    sheet: DecisionSheet
-    heading: Declaration
-    rows: list[DraftRow]
-
-
 def translate(
     sheet: DecisionSheet,
     heading: Declaration,
     outline: RuleBook,
     inferred: set[str],
-    problems: Problems,
-) -> TranslatedSheet:
-    """Translate a sheet, given a book of the declarations and the names that were `inferred`."""
+    problems: CellProblems,
+) -> Declaration:
+    """Give a decision's `heading` a rule for each record of its sheet.
+
+    The `outline` has only the declarations, of which some were `inferred` from the cells.
+    """
     reader = _SheetReader(sheet, outline, inferred, problems)
     rows = [reader.row(record) for record in sheet.records]
     if rows and sheet.policy in ("first", "unique") and not any(row.is_else for row in rows):
@@ -54,15 +52,17 @@ def translate(
         rows = [row._replace(evidence=None) for row in rows]
         why = f"only the sheet `{layout.OUTCOMES.name}` could show that it still holds"
         note("evidence left out", f"{sheet.table.sheet.place}: left out the evidence, since {why}")
-    return TranslatedSheet(sheet, heading._replace(reads=reader.names_read()), rows)
+    return heading._replace(reads=reader.names_read(), rows=rows)
 
 
 class _SheetReader:
+    """Translates the records of one sheet, with a reader for each column's cells."""
+
     def __init__(
-        self, sheet: DecisionSheet, book: RuleBook, inferred: set[str], problems: Problems
+        self, sheet: DecisionSheet, book: RuleBook, inferred: set[str], problems: CellProblems
     ) -> None:
         self._sheet, self._book, self._inferred, self._problems = sheet, book, inferred, problems
-        self._attributes = Attributes(book.attributes)
+        self._attributes = AttributeFinder(book.attributes)
         self._reads: list[str] = []
         self._values: list[ValueReader] = []
         self._expressions: list[str] = []

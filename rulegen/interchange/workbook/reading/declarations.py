@@ -1,20 +1,20 @@
 """Reads the sheets of inputs, calculations and outcomes, and the one about the file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from rulegen.interchange.draft import PlacedText, as_comments
+from rulegen.interchange.draft import DraftRow, PlacedText, as_comments
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.conditions import ConditionReader
 from rulegen.interchange.workbook.cells.text import CellError, read_list
 from rulegen.interchange.workbook.cells.values import ValueReader, read_expression, straightened
-from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.grid import CellProblems, SheetCell
 from rulegen.interchange.workbook.reading.records import HeadedSheet, SheetRecord
 from rulegen.language.spelling import in_backticks, quote, read_name
 from rulegen.language.syntax.lexer import NAMES, tokenize
-from rulegen.model.statements import Comments
+from rulegen.model.statements import Comments, Policy
 from rulegen.model.text import fold, name_key
 from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, NUMBER, Type
 from rulegen.support.errors import nearest
@@ -34,6 +34,8 @@ class Declaration(NamedTuple):
     order: float | None = None
     measured: PlacedText | None = None
     as_written: str = ""  # a test's text in the rule file
+    policy: Policy | None = None  # only a decision has one
+    rows: Sequence[DraftRow] = ()
 
 
 class About(NamedTuple):
@@ -52,7 +54,7 @@ class _Entry(NamedTuple):
     order: float | None
 
 
-def read_inputs(sheet: HeadedSheet | None, problems: Problems) -> list[Declaration]:
+def read_inputs(sheet: HeadedSheet | None, problems: CellProblems) -> list[Declaration]:
     inputs = []
     for entry, name, parts in _typed(sheet, layout.INPUTS, layout.INPUT_TYPES, problems):
         required, codes = entry.cells[3:]
@@ -67,7 +69,7 @@ def read_inputs(sheet: HeadedSheet | None, problems: Problems) -> list[Declarati
     return inputs
 
 
-def read_outcomes(sheet: HeadedSheet | None, problems: Problems) -> list[Declaration]:
+def read_outcomes(sheet: HeadedSheet | None, problems: CellProblems) -> list[Declaration]:
     outcomes = []
     for entry, name, parts in _typed(sheet, layout.OUTCOMES, layout.OUTCOME_TYPES, problems):
         cell = entry.cells[3]
@@ -78,7 +80,7 @@ def read_outcomes(sheet: HeadedSheet | None, problems: Problems) -> list[Declara
     return outcomes
 
 
-def read_calculations(sheet: HeadedSheet | None, problems: Problems) -> list[Declaration]:
+def read_calculations(sheet: HeadedSheet | None, problems: CellProblems) -> list[Declaration]:
     calculations = []
     for (name, formula), comments, order in _entries(sheet, layout.CALCULATIONS, problems):
         with problems.at(formula):
@@ -98,7 +100,7 @@ def read_calculations(sheet: HeadedSheet | None, problems: Problems) -> list[Dec
     return calculations
 
 
-def read_about(sheet: HeadedSheet | None, problems: Problems) -> About:
+def read_about(sheet: HeadedSheet | None, problems: CellProblems) -> About:
     about = About()
     for (item, text), comments, _ in _entries(sheet, layout.ABOUT, problems):
         if name_key(item.text) == name_key(layout.VERSION):
@@ -123,6 +125,7 @@ def names_read(expression: str) -> tuple[str, ...]:
 
 
 def order_of(record: SheetRecord, column: int | None) -> float | None:
+    """Give a record's position in the rule file, if its hidden column has one."""
     text = record.at(column).text
     return float(text) if text.isascii() and text.isdecimal() else None
 
@@ -143,7 +146,9 @@ def _block(cell: SheetCell) -> Declaration:
     )
 
 
-def _entries(sheet: HeadedSheet | None, kind: layout.SheetKind, problems: Problems) -> list[_Entry]:
+def _entries(
+    sheet: HeadedSheet | None, kind: layout.SheetKind, problems: CellProblems
+) -> list[_Entry]:
     if sheet is None:
         return []
     known = (*kind.headers, layout.COMMENT_ABOVE, layout.ORDER)
@@ -162,7 +167,10 @@ def _entries(sheet: HeadedSheet | None, kind: layout.SheetKind, problems: Proble
 
 
 def _typed(
-    sheet: HeadedSheet | None, kind: layout.SheetKind, types: tuple[str, ...], problems: Problems
+    sheet: HeadedSheet | None,
+    kind: layout.SheetKind,
+    types: tuple[str, ...],
+    problems: CellProblems,
 ) -> Iterator[tuple[_Entry, str, list[PlacedText]]]:
     """Yield each row that declares a name, with that name and the text of its `NAME: TYPE`."""
     groups: list[tuple[_Entry, list[SheetCell]]] = []

@@ -71,7 +71,7 @@ class Sheet:
     is_hidden: bool
 
 
-class Problems:
+class CellProblems:
     """Collects what is wrong with cells, so that one run reports it all.
 
     As a context, it raises them together when its block ends.
@@ -102,6 +102,7 @@ class Problems:
 
 
 def load_sheets(path: Path) -> list[Sheet]:
+    """Load every worksheet, unless the workbook is too large or is damaged."""
     with refusing_damage(str(path)):
         _refuse_large(path)
         workbook = open_workbook(path)

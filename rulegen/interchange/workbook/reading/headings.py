@@ -8,7 +8,7 @@ from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.values import Content
 from rulegen.interchange.workbook.reading.columns import AttributeColumn, DecisionSheet, is_declared
 from rulegen.interchange.workbook.reading.declarations import Declaration
-from rulegen.interchange.workbook.reading.grid import Problems
+from rulegen.interchange.workbook.reading.grid import CellProblems
 from rulegen.interchange.workbook.reading.inference import infer_input, infer_outcome
 from rulegen.language.printer import print_type
 from rulegen.language.spelling import in_backticks
@@ -27,6 +27,7 @@ class Undeclared(NamedTuple):
 
 
 def infer_undeclared(sheets: list[DecisionSheet], declared: set[str]) -> Undeclared:
+    """Declare each name that a header has and the keys in `declared` lack."""
     decided = [(sheet, column) for sheet in sheets for column in sheet.outcomes]
     tested = [(sheet, c) for sheet in sheets for c in sheet.conditions if sheet.cells(c)]
     known = declared | {_key(column) for _, column in decided}
@@ -37,7 +38,7 @@ def infer_undeclared(sheets: list[DecisionSheet], declared: set[str]) -> Undecla
 
 
 def with_headings(
-    sheets: list[DecisionSheet], outcomes: list[Declaration], problems: Problems
+    sheets: list[DecisionSheet], outcomes: list[Declaration], problems: CellProblems
 ) -> list[tuple[DecisionSheet, Declaration]]:
     """Pair each sheet with its `decide` line. Decisions and outputs take the outcomes' order."""
     places: dict[str, tuple[int, AttributeColumn]] = {}
@@ -61,7 +62,7 @@ def with_headings(
     return [
         (
             sheets[at]._replace(outcomes=[column for column, _ in pairs]),
-            _heading([outcome for _, outcome in pairs], sheets[at].table.titles),
+            _heading([outcome for _, outcome in pairs], sheets[at]),
         )
         for at, pairs in by_sheet.items()
     ]
@@ -91,7 +92,7 @@ def _inferred(
     return inferred
 
 
-def _heading(outcomes: list[Declaration], titles: tuple[str, ...]) -> Declaration:
+def _heading(outcomes: list[Declaration], sheet: DecisionSheet) -> Declaration:
     """Join the declarations of a decision's outcomes, with one part for each."""
     first, *others = outcomes
     parts = (PlacedText("".join(p.text for p in o.parts), o.parts[-1].place) for o in outcomes)
@@ -99,6 +100,9 @@ def _heading(outcomes: list[Declaration], titles: tuple[str, ...]) -> Declaratio
     return first._replace(
         parts=tuple(parts),
         gives=tuple(outcome.gives[0] for outcome in outcomes),
-        comments=Comments((*first.comments.above, *more, *titles), beside=first.comments.beside),
+        comments=Comments(
+            (*first.comments.above, *more, *sheet.table.titles), beside=first.comments.beside
+        ),
+        policy=sheet.policy,
         measured=next((outcome.measured for outcome in outcomes if outcome.measured), None),
     )

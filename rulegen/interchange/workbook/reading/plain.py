@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from rulegen.interchange.workbook.cells.values import plain_numbers
 from rulegen.interchange.workbook.layout import ARROW
-from rulegen.interchange.workbook.reading.grid import Problems, Row, Sheet, SheetCell
+from rulegen.interchange.workbook.reading.grid import CellProblems, Row, Sheet, SheetCell
 from rulegen.interchange.workbook.reading.records import HEADER_ROWS, HeadedSheet
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import shown
@@ -76,7 +76,7 @@ def note_word_for_the_rest(cells: list[SheetCell]) -> None:
         note("one value", f"{cell.place}: {message}", place=cell.place)
 
 
-def refuse_lost_plus(cells: list[SheetCell], problems: Problems) -> None:
+def refuse_lost_plus(cells: list[SheetCell], problems: CellProblems) -> None:
     """Refuse a bare number just above a column's bands, since LibreOffice saves `65+` as 65."""
     texts = [cell.text for cell in cells if isinstance(cell.content, str)]
     written = (end for text in texts for end in _UPPER_END.findall(text))

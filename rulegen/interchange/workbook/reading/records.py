@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rulegen.interchange.draft import as_comments
 from rulegen.interchange.workbook import layout
-from rulegen.interchange.workbook.reading.grid import Problems, Row, Sheet, SheetCell
+from rulegen.interchange.workbook.reading.grid import CellProblems, Row, Sheet, SheetCell
 from rulegen.model.statements import Comments
 from rulegen.model.text import name_key
 
@@ -60,7 +60,9 @@ class HeadedSheet(NamedTuple):
             raise self.headers[found[1]].error(f"two columns are headed `{header}`", help)
         return found[0] if found else None
 
-    def records(self, comment_columns: Collection[int], problems: Problems) -> list[SheetRecord]:
+    def records(
+        self, comment_columns: Collection[int], problems: CellProblems
+    ) -> list[SheetRecord]:
         """List the table's rows. One that only has a comment passes it on to the next."""
         above_at = self.column(layout.COMMENT_ABOVE)
         hidden = {self.column(layout.ORDER), self.column(layout.AS_WRITTEN)}
@@ -101,7 +103,7 @@ class HeadedSheet(NamedTuple):
             at in row or layout.role_of(header.text) for at, header in self.headers.items()
         )
 
-    def _check(self, row: Row, problems: Problems) -> None:
+    def _check(self, row: Row, problems: CellProblems) -> None:
         for at in row:
             if at not in self.headers:
                 help = "give the column a header, such as `Comment`, or clear the cell"
@@ -111,6 +113,7 @@ class HeadedSheet(NamedTuple):
 
 
 def with_header(sheet: Sheet, number: int) -> HeadedSheet:
+    """Take the row with this number as the header of all the rows below it."""
     return HeadedSheet(
         sheet, dict(sorted(sheet.rows[number].items())), number, number + 1, max(sheet.rows) + 1
     )

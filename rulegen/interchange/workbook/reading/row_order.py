@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from rulegen.analysis.check.rule_tables import suspects
 from rulegen.interchange.draft import DraftRow
-from rulegen.interchange.workbook.reading.decisions import TranslatedSheet
-from rulegen.interchange.workbook.reading.grid import Problems
+from rulegen.interchange.workbook.reading.columns import DecisionSheet
+from rulegen.interchange.workbook.reading.declarations import Declaration
+from rulegen.interchange.workbook.reading.grid import CellProblems
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision
 from rulegen.model.text import fold
@@ -17,11 +18,13 @@ _ROWS_PROVED = 500  # the solver takes too long on more, so later rows are only 
 _HELP = "the first row that fits decides; put narrower rows first, or give each range two ends"
 
 
-def check_row_order(table: TranslatedSheet, book: RuleBook, problems: Problems) -> None:
+def check_row_order(
+    sheet: DecisionSheet, table: Declaration, book: RuleBook, problems: CellProblems
+) -> None:
     """Refuse a row whose outcome is never given, and tell of two rows that overlap."""
-    decision = book.output(table.heading.gives[0])
+    decision = book.output(table.gives[0])
     assert decision
-    pairs = zip(table.rows, table.sheet.records, strict=True)
+    pairs = zip(table.rows, sheet.records, strict=True)
     rows = [(row, record.first) for row, record in pairs if not row.is_else]
     cells = [cell for _, cell in rows]
     opening = replace(decision, rules=decision.rules[: min(len(rows), _ROWS_PROVED)])

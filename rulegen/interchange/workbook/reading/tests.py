@@ -7,9 +7,9 @@ from rulegen.interchange.draft import PlacedText
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.text import unquoted
 from rulegen.interchange.workbook.cells.values import ValueReader, straightened
-from rulegen.interchange.workbook.reading.columns import Attributes
+from rulegen.interchange.workbook.reading.columns import AttributeFinder
 from rulegen.interchange.workbook.reading.declarations import Declaration, order_of
-from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.grid import CellProblems, SheetCell
 from rulegen.interchange.workbook.reading.records import HeadedSheet, SheetRecord
 from rulegen.language.cases import spell_case_name
 from rulegen.language.parser import parse_test
@@ -24,10 +24,12 @@ from rulegen.support.formatting import shown
 _OWN_HEADERS = (layout.CLAIM, layout.COMMENT_ABOVE, layout.ORDER, layout.AS_WRITTEN)
 
 
-def read_tests(sheet: HeadedSheet | None, book: RuleBook, problems: Problems) -> list[Declaration]:
+def read_tests(
+    sheet: HeadedSheet | None, book: RuleBook, problems: CellProblems
+) -> list[Declaration]:
     if sheet is None:
         return []
-    attributes = Attributes(book.attributes)
+    attributes = AttributeFinder(book.attributes)
     columns: dict[int, Name] = {}
     comments = []
     for at, cell in sheet.headers.items():
@@ -64,6 +66,7 @@ def read_tests(sheet: HeadedSheet | None, book: RuleBook, problems: Problems) ->
 
 
 def with_tests_as_written(book: RuleBook, tests: list[Declaration]) -> RuleBook:
+    """Give each test that was not edited the form that it had in the rule file."""
     texts = (test.as_written for test in tests)
     statements = (
         _as_written(s, next(texts, ""), book) if isinstance(s, Test) else s for s in book.statements
@@ -95,7 +98,7 @@ def _case(
     columns: dict[int, Name],
     readers: dict[int, ValueReader],
     book: RuleBook,
-    problems: Problems,
+    problems: CellProblems,
 ) -> list[PlacedText]:
     given: list[PlacedText] = []
     expected: list[PlacedText] = []

@@ -5,7 +5,7 @@ from math import isclose
 
 from rulegen.interchange.workbook import layout
 from rulegen.interchange.workbook.cells.values import plain_numbers
-from rulegen.interchange.workbook.reading.grid import Problems, SheetCell
+from rulegen.interchange.workbook.reading.grid import CellProblems, SheetCell
 from rulegen.interchange.workbook.reading.records import SheetRecord
 from rulegen.support.formatting import shown
 from rulegen.support.notes import note
@@ -16,7 +16,7 @@ def without_totals(
     tests: Collection[int],
     captions: Collection[int],
     outcome: int,
-    problems: Problems,
+    problems: CellProblems,
 ) -> Iterator[SheetRecord]:
     """Yield the records that are rules, and refuse one that could be a rule or a total.
 
