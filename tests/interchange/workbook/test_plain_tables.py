@@ -196,6 +196,7 @@ def test_a_column_of_row_numbers_gives_labels(read):
         ([["x", "y"], ["over 5 up to 10", 1], [10, 2]], "A3", "the `+` of `10+`"),
         ([["x", "y"], ["$50 - $1,999.99", 1], [2000, 2]], "A3", "the `+` of `2000+`"),
         ([["x", "y"], ["a", 1], ["b", 2], ["Total", 7]], "A4", "a total or a rule"),
+        ([["x", "y"], ["Low", 1], ["High", 3], ["Average", 2]], "A4", "a total or a rule"),
         ([["x", "y"], ["a", 2], ["b", 3], ["c", 4], [None, 9]], "B5", "the sum of the outcomes"),
         ([["x", "y"], ["[0, 5)", 1], ["[5, 9]", 2]], "A3", "a range or two values"),
         ([["age", "y"], ["1 < x < 5", 1]], "A2", "compares"),

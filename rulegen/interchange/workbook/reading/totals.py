@@ -32,12 +32,15 @@ def without_totals(
         amount, is_last = _amount(record.at(outcome)), record is records[-1]
         if caption and amount is not None and layout.TOTAL_CAPTION.search(caption.text):
             row, is_label = f"the row {shown(caption.text)}", caption.column not in tests
-            if any(_summarises(caption, amount, amounts) for amounts in (group, whole)):
+            is_mean = "average" in caption.text.lower()
+            fits = any(_summarises(amount, amounts, is_mean) for amounts in (group, whole))
+            # `Average` may be a value beside `Low` and `High`, unless a total came before it.
+            if fits and (not is_mean or len(group) < len(whole)):
                 message = f"{caption.place}: left out {row}, which sums up those above it"
                 note("rows left out", message, place=caption.place)
                 group = []
                 continue
-            if layout.ONLY_TOTAL.fullmatch(caption.text) and (is_last or is_label):
+            if fits or (layout.ONLY_TOTAL.fullmatch(caption.text) and (is_last or is_label)):
                 marks = "backticks" if is_label else "double quotes"
                 help = f"delete a total; for a rule, put the word in {marks}"
                 problems.add(caption, f"{row} could be a total or a rule", help)
@@ -54,9 +57,9 @@ def _amount(cell: SheetCell) -> float | None:
     return next(map(float, plain_numbers(cell.text).values()), None)
 
 
-def _summarises(caption: SheetCell, amount: float, amounts: list[float]) -> bool:
-    """Tell whether an amount is the sum of several others or, if so captioned, their average."""
-    divisor = len(amounts) if "average" in caption.text.lower() else 1
+def _summarises(amount: float, amounts: list[float], is_mean: bool) -> bool:
+    """Tell whether an amount is the sum, or else the mean, of several others."""
+    divisor = len(amounts) if is_mean else 1
     return len(amounts) > 1 and isclose(amount, sum(amounts) / divisor, rel_tol=1e-3)
 
 
