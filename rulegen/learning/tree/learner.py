@@ -33,6 +33,12 @@ from rulegen.support.notes import Note
 
 MOST_LEAVES = 500  # Growth stops here, or at two leaves a class, which bounds the time taken.
 FEW_CASES = 20  # With fewer cases, hardly any split is significant.
+CLEAR_BITS = 6  # By chance, a tree for an amount hardly ever gains this much more than it costs.
+_MARGINAL = Note(
+    "weak rules",
+    "these segments do only just better than guessing the mean, and may be due to chance: "
+    "the columns may say nothing about the target, or more rows are needed",
+)
 _UNPRUNED = "there are too few rows to prune the tree by, so some rules may be due to chance"
 
 
@@ -68,11 +74,13 @@ def learn_regression_tree(examples: Examples, settings: LearnerSettings) -> Lear
     examples = examples.take(shuffled(examples))  # Sums in one order settle ties in one way.
     criterion = SquaredError(examples)
     root = grow(examples, settings, criterion)
-    prune(root, criterion, len(examples.attributes))
+    surplus = prune(root, criterion, len(examples.attributes))
     most = settings.max_rules or SEGMENTS - 1
     root = cut_to(root, criterion, most, lambda tree: len(_leaves(tree)) - 1)
     nodes, conditions = zip(*_leaves(root), strict=True)
     learned = segments_of(conditions[:-1], examples)
+    if learned.rules and surplus < CLEAR_BITS:
+        learned = learned._replace(notes=(_MARGINAL,))
     if not settings.explain:
         return learned
     means = dict(zip(nodes, (*(r.amount for r in learned.rules), learned.default), strict=True))

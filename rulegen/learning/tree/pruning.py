@@ -10,10 +10,10 @@ from rulegen.learning.tree.criteria import Criterion
 ATTRIBUTE_PENALTY = 0.7  # A split pays this share of its attribute's bits, as attributes overlap.
 
 
-def prune(root: Node, criterion: Criterion, attributes: int) -> None:
+def prune(root: Node, criterion: Criterion, attributes: int) -> float:
     """Keep only branches that lower the expected errors and gain more bits than they cost.
 
-    A weak split survives for the sake of good ones below it.
+    A weak split survives for the sake of good ones below it. Give the bits left over.
     """
     expected: dict[Node, float] = {}
     gained: dict[Node, float] = {}
@@ -26,6 +26,7 @@ def prune(root: Node, criterion: Criterion, attributes: int) -> None:
             expected[node], gained[node] = as_split, bits
         else:
             expected[node], gained[node], node.children = as_leaf, 0, []
+    return gained[root]
 
 
 def cut_to(root: Node, criterion: Criterion, most: int, size: Callable[[Node], int]) -> Node:
