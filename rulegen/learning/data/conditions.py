@@ -74,6 +74,14 @@ def merged(conditions: Iterable[Selector]) -> tuple[Selector, ...]:
     return tuple(by_attribute.values())
 
 
+def contradict(conditions: Iterable[Selector]) -> bool:
+    """Tell whether no case can pass all of these conditions."""
+    return any(
+        not (each.missing or (each.codes if isinstance(each, OneOf) else each.low < each.high))
+        for each in merged(conditions)
+    )
+
+
 def opposites(condition: Selector, examples: Examples) -> list[Selector]:
     """List simple conditions that together pass exactly the rows that this one does not."""
     index = condition.attribute

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rulegen.learning.data.conditions import Coverage
+from rulegen.learning.data.conditions import Coverage, contradict
 from rulegen.learning.data.examples import AmountRule, Examples, LearnedAmounts, Selector
 from rulegen.learning.notes import no_better_than, no_rule_kept
 from rulegen.model.columns import Indices, Numbers
@@ -28,6 +28,20 @@ def segments_of(conditions: Sequence[tuple[Selector, ...]], examples: Examples) 
     )
     rules = tuple(map(AmountRule, conditions, means))
     return LearnedAmounts(rules, default, notes=() if rules else (_NO_SEGMENTS,))
+
+
+def highest_first(segments: Sequence[AmountRule]) -> tuple[AmountRule, ...]:
+    """Sort segments by amount as far as no case changes: those that overlap keep their order."""
+    left, ordered = list(segments), []
+    while left:
+        free = (
+            rule
+            for at, rule in enumerate(left)
+            if all(contradict(rule.conditions + earlier.conditions) for earlier in left[:at])
+        )
+        ordered.append(max(free, key=lambda rule: rule.amount))
+        left.remove(ordered[-1])
+    return tuple(ordered)
 
 
 def rounded_means(

@@ -13,7 +13,7 @@ from rulegen.learning.data.examples import (
     LearnedAmounts,
     LearnerSettings,
 )
-from rulegen.learning.data.means import SEGMENTS, segments_of
+from rulegen.learning.data.means import SEGMENTS, highest_first, segments_of
 from rulegen.learning.data.sampling import as_evidence
 from rulegen.learning.fit.kept_rules import undecided_examples, without_default
 from rulegen.learning.fit.result import Fit, insert_and_measure
@@ -52,6 +52,8 @@ def _fit_estimates(task: Task, rows: Indices, examples: Examples) -> Fit:
         learned = _segments_before_else(examples, task.method, task.settings, last.outcome)
     else:
         learned = _run_learner(examples, task.method, task.settings)
+    if not task.decision.collects:
+        learned = learned._replace(rules=highest_first(learned.rules))
     metrics = insert_and_measure(
         task, rows, amount_rules(learned, examples), number(learned.default)
     )
