@@ -23,6 +23,7 @@ _DETAILS = {
     "budget": ("N", "budget 0.05"),
     "precision": ("N", "precision 0.3"),
     "amount": ("T|[a-z]+", "amount balance"),
+    "smallest": ("N", "smallest 50"),
     "holdout": (
         r"T|N of N rows by \( [^()]* \) F",
         "holdout 0.2 of 500 rows by (age) 9ac3e1f0b2c4",
@@ -59,10 +60,11 @@ def read_measured(checker: Checker, node: Node) -> Measured:
     holdout = _holdout(checker, details) if "holdout" in details else None
     codes = tuple(map(checker.spelled, details.get("unlabelled", [])[1:-1:2]))
     measured = replace(measured, unlabelled=codes, goal=_goal(checker, details))
-    cases = checker.number(details["cases"][0]) if "cases" in details else None
-    return replace(
-        measured, weight=text("weight"), where=text("where"), holdout=holdout, cases=cases
+    cases, smallest = (
+        checker.number(details[w][0]) if w in details else None for w in ("cases", "smallest")
     )
+    measured = replace(measured, cases=cases, smallest=smallest)
+    return replace(measured, weight=text("weight"), where=text("where"), holdout=holdout)
 
 
 def print_measured(measured: Measured) -> str:
@@ -78,6 +80,8 @@ def _details(measured: Measured) -> Iterator[str]:
     if measured.learned is not None:
         yield f"learned {measured.learned}"
     yield from _goal_details(measured.goal)
+    if measured.smallest is not None:
+        yield f"smallest {spell_number(measured.smallest)}"
     if measured.cases is not None:
         yield f"cases {spell_number(measured.cases)}"
     if measured.weight is not None:

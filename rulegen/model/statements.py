@@ -105,6 +105,7 @@ class Measured(Written):
     `learned` digests the rules that a learner wrote, to tell them from rules edited by hand.
     `cases` is how many a `sum` or `all` was counted on, which its rules' evidence cannot show.
     `unlabelled` holds the codes that mean missing in the column of labels.
+    `smallest` is the fewest cases that a learned rule was to have.
     """
 
     source: str
@@ -116,6 +117,7 @@ class Measured(Written):
     cases: float | None = None
     unlabelled: tuple[str, ...] = ()
     goal: Goal = field(default=Goal())
+    smallest: float | None = None
 
 
 class NamedVector(NamedTuple):

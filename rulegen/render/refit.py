@@ -10,7 +10,17 @@ from rulegen.model.fingerprint import is_stale
 from rulegen.refitting.changes import MovedNumber
 from rulegen.refitting.refit import BeforeAndAfter, Refit
 from rulegen.render.wording import describe_sample
-from rulegen.support.formatting import counted, decimal, figure, paragraphs, percent, table, visible
+from rulegen.support.formatting import (
+    amount,
+    counted,
+    decimal,
+    figure,
+    listing,
+    paragraphs,
+    percent,
+    table,
+    visible,
+)
 from rulegen.support.notes import Note
 from rulegen.support.options import mention, mention_call
 
@@ -52,18 +62,41 @@ def refit_json(refit: Refit) -> dict[str, Any]:
 
 
 def refit_notes(old: RuleBook, new: RuleBook, refit: Refit) -> Iterator[Note]:
-    """Name the decisions whose evidence the refit has outdated, and any budget that is exceeded."""
+    """Name the decisions whose evidence the refit has outdated, and the limits no longer met."""
     for was, now in zip(old.decisions, new.decisions, strict=True):
         if is_stale(new, now) and not is_stale(old, was):
             remedy = mention_call("measure", "update", "NEW DATA")
             message = f"`{now.name}` reads what has changed; count its evidence again with {remedy}"
             yield Note("stale evidence", message, {"decision": now.name})
     for _, after in refit.training:
-        budget = after.decision.measured.goal.budget if after.decision.measured else None
-        if budget and (flagged := _figures(after).get("flagged", 0)) > budget * 1.02:
-            message = f"the rules flag {percent(flagged)} of the cases, over their budget"
-            advice = "no threshold can be tightened further, so learn them again"
-            yield Note("over budget", f"{message} of {percent(budget)}: {advice}")
+        yield from _broken_limits(after)
+
+
+def _broken_limits(metrics: Metrics) -> Iterator[Note]:
+    """Say where the rules break the budget, precision or size that they were learned for."""
+    decision = metrics.decision
+    if (measured := decision.measured) is None:
+        return
+    budget, precision = measured.goal.budget, measured.goal.precision
+    if budget and (flagged := _figures(metrics).get("flagged", 0)) > budget * 1.02:
+        message = f"the rules flag {percent(flagged)} of the cases, over their budget"
+        advice = "no threshold can be tightened further, so learn them again"
+        yield Note("over budget", f"{message} of {percent(budget)}: {advice}")
+    pairs = zip(decision.rules, metrics.by_rule, strict=False)
+    learned = [figures for rule, figures in pairs if rule.is_learned and not rule.is_always]
+    if precision and (
+        imprecise := [
+            f"`{each.rule}` ({percent(each.precision)})"
+            for each in learned
+            if each.precision is not None and each.precision < precision
+        ]
+    ):
+        message = f"`{decision.name}` was learned for a precision of {percent(precision)}"
+        yield Note("under precision", f"{message}, which is now missed by {listing(imprecise)}")
+    least = measured.smallest or 0
+    if small := [f"`{each.rule}` ({amount(each.cases)})" for each in learned if each.cases < least]:
+        message = f"`{decision.name}` was learned with at least {amount(least)} cases a rule"
+        yield Note("small rules", f"{message}, but these rows give fewer to {listing(small)}")
 
 
 def _changes(changes: tuple[MovedNumber, ...]) -> str:

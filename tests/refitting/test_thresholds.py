@@ -186,6 +186,16 @@ def test_a_budget_is_kept(risky):
     assert found["before"]["flagged"] > 0.1 and 0.045 < found["after"]["flagged"] <= 0.05
 
 
+def test_rules_that_fall_short_of_their_precision_or_size_are_named(caplog):
+    body = "decide y: bad, good\n if plan = a then bad\n else good"
+    rules = learn(labelled(body, 0.1), min_precision=0.8, min_cases=200, positive="bad")
+    assert "smallest 200" in rules.refit(labelled(body, 0.1, seed=2)).text
+    assert "was learned" not in caplog.text
+    rules.refit(labelled(body, 0.4).head(300))
+    assert "precision of 80.0%, which is now missed by `r1`" in caplog.text
+    assert "at least 200 cases a rule, but these rows give fewer to `r1`" in caplog.text
+
+
 def test_weights_count_whether_given_or_recorded():
     body = "decide y: p, q\n if income > {} then p\n else q"
     parts = (labelled(body.format(at)).with_columns(w=w) for at, w in [(100, 0.1), (250, 2.5)])
