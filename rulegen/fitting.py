@@ -30,7 +30,7 @@ class LearnedRules(Rules):
     """Rules with their metrics. Those of `training` flatter, since the rules fit those rows.
 
     `holdout` and `folds` are on unseen rows. They and `working` are there when asked for.
-    `by_group` has the training metrics again for each protected column, with its `groups`.
+    `by_group` has `training` again for each protected column, with its `groups`, then `holdout`.
     """
 
     def __init__(

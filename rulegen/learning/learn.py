@@ -35,7 +35,7 @@ class Learning(NamedTuple):
     final: Fit
     holdout: Metrics | None
     folds: CrossValidation | None
-    by_group: tuple[Metrics, ...]  # of the training rows, for each protected column
+    by_group: tuple[Metrics, ...]  # for each protected column: in training, and then held out
 
 
 def learn(start: RuleBook, options: LearnOptions) -> Learning:
@@ -62,7 +62,8 @@ def learn(start: RuleBook, options: LearnOptions) -> Learning:
     if holdout is None:
         return Learning(task, final, None, folds, by_group)
     sample = task.sample._replace(holdout=options.holdout, is_held_out=not holdout.is_seen)
-    held_out = replace(task.metrics(book, aside), sample=sample)
+    held_out = task.metrics(book, aside, sample=sample)
+    by_group += tuple(task.metrics(book, aside, column, sample) for column in task.protected)
     return Learning(task, final, held_out, folds, by_group)
 
 
@@ -92,6 +93,7 @@ def _recorded(new: Decision, old: Decision | None, task: Task, holdout: Holdout 
         where=task.sample.where,
         unlabelled=task.sample.unlabelled,
         holdout=holdout,
+        smallest=task.options.min_cases or None,
         goal=Goal() if new.type == NUMBER else _goal(task),
     )
     return replace(new, measured=measured)

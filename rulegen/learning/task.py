@@ -76,9 +76,15 @@ class Task:
         """Give the amounts that a book decides for some of the rows."""
         return np.asarray(self.evaluate(book, rows).outcomes(self.decision.name))
 
-    def metrics(self, book: RuleBook, rows: Indices, by: ProtectedColumn | None = None) -> Metrics:
+    def metrics(
+        self,
+        book: RuleBook,
+        rows: Indices,
+        by: ProtectedColumn | None = None,
+        sample: Sample | None = None,
+    ) -> Metrics:
         """Measure a book on some of the rows, and perhaps in each group of a column."""
-        decision, examples = self.decision_in(book), self.examples
+        decision, examples, sample = self.decision_in(book), self.examples, sample or self.sample
         labels: Column | None = Texts(examples.labels[rows], examples.classes)
         if examples.amounts is not None:
             labels = examples.amounts[rows]
@@ -94,8 +100,8 @@ class Task:
             evaluation, decision, labels, weights, more, by.group_type if by else BOOLEAN
         )
         if by is None:
-            return Metrics(book, decision, counts, self.sample)
-        sample = self.sample._replace(by=str(by.attribute.name))
+            return Metrics(book, decision, counts, sample)
+        sample = sample._replace(by=str(by.attribute.name))
         return Metrics(book, decision, with_named_groups(counts, book, sample), sample)
 
     def decision_in(self, book: RuleBook) -> Decision:

@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
-from rulegen.learning.data.examples import Learned
+from rulegen.learning.data.examples import Attribute, Learned
 from rulegen.learning.fit.result import Fit
 from rulegen.learning.folds import CrossValidation
+from rulegen.learning.leaks import amount_leaks
 from rulegen.learning.protected import proxies
 from rulegen.learning.task import Task
 from rulegen.learning.writing.rules import label_of, written_else
 from rulegen.learning.writing.scorecard import bands_alone, points_of
 from rulegen.metrics.counting.counts import ratio
 from rulegen.metrics.decision import Metrics
-from rulegen.model.statements import Goal, reads
+from rulegen.model.statements import Goal, Input, reads
 from rulegen.model.types import NUMBER
 from rulegen.render.measure.groups import group_tables
-from rulegen.render.wording import leak_notes, spell_outcome
+from rulegen.render.wording import leak_note, leak_notes, spell_outcome
 from rulegen.support.formatting import (
     UNKNOWN,
     amount,
@@ -85,7 +86,9 @@ def _size(training: Metrics) -> str:
 
 def _groups(metrics: Metrics) -> str:
     """Show the figures of each group of a protected column."""
-    heading = f"The training rows by `{metrics.sample.by}`, which is protected:"
+    sample = metrics.sample
+    rows = "held-out" if sample.is_held_out else "set-aside" if sample.holdout else "training"
+    heading = f"The {rows} rows by `{sample.by}`, which is protected:"
     return "\n".join([heading, next(group_tables(metrics))])
 
 
@@ -179,14 +182,19 @@ def learning_notes(task: Task, final: Fit) -> Iterator[Note]:
             f"{counted(copies, 'row')} only repeat others, so they add weight but no evidence",
         )
     yield from leak_notes(metrics)
-    yield from _proxy_notes(task, metrics)
-
-
-def _proxy_notes(task: Task, metrics: Metrics) -> Iterator[Note]:
-    """Name what lets a protected column in: a rule of the file's own, or a stand-in."""
-    needed = metrics.book.needed_for([metrics.decision.name])
-    read = {str(name) for statement in needed for name in reads(statement)}
+    needed = metrics.book.needed_for([name])
+    read = {str(each) for statement in needed for each in reads(statement)}
     tested = [each for each in task.examples.attributes if str(each.name) in read]
+    if task.examples.amounts is not None:
+        inputs = [
+            each for each in tested if isinstance(metrics.book.definition(each.name.name), Input)
+        ]
+        yield from (leak_note(leak, name) for leak in amount_leaks(inputs, task.examples.amounts))
+    yield from _proxy_notes(task, read, tested)
+
+
+def _proxy_notes(task: Task, read: set[str], tested: list[Attribute]) -> Iterator[Note]:
+    """Name what lets a protected column in: a rule of the file's own, or a stand-in."""
     for column in task.protected:
         if (name := str(column.attribute.name)) in read:
             message = f"`{name}` is protected, but rules that were already in the file read it"

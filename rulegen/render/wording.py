@@ -6,6 +6,7 @@ from rulegen.analysis.diff.changes import NumberChange, Redeclared
 from rulegen.language.cases import ARROW, spell_case_value
 from rulegen.language.printer import print_expression
 from rulegen.metrics.decision import Metrics
+from rulegen.metrics.figures.leaks import Leak
 from rulegen.metrics.sample import Sample
 from rulegen.model.expressions import Constant
 from rulegen.model.statements import Decision, Measured, Rule
@@ -69,16 +70,7 @@ def describe_evidence(measured: Measured) -> str:
 
 def leak_notes(figures: Metrics) -> Iterator[Note]:
     """Name the inputs that give the label away, and the tests of when a row was recorded."""
-    decision = figures.decision.name
-    for attribute, label, is_blank in figures.leaks:
-        finding = f"alone all but decides `{decision}`"
-        if label is not None:
-            where = f"where `{decision}` is `{spell_outcome(label)}`"
-            finding = f"alone picks out the rows {where}"
-            if is_blank is not None:
-                finding = f"is {'blank' if is_blank else 'filled in'} almost only {where}"
-        advice, facts = "check that it is known before the outcome is", {"column": attribute}
-        yield Note("leak", f"`{attribute}` {finding}, which is often a leak: {advice}", facts)
+    yield from (leak_note(leak, figures.decision.name) for leak in figures.leaks)
     for attribute, rule, test, passes_later in figures.time_tests:
         yield Note(
             "test of time",
@@ -87,6 +79,19 @@ def leak_notes(figures: Metrics) -> Iterator[Note]:
             "leave the column out, or test an age or a duration instead",
             {"column": attribute, "rule": rule},
         )
+
+
+def leak_note(leak: Leak, decision: str) -> Note:
+    """Say how an input gives away the label of a decision."""
+    attribute, label, is_blank = leak
+    finding = f"alone all but decides `{decision}`"
+    if label is not None:
+        where = f"where `{decision}` is `{spell_outcome(label)}`"
+        finding = f"alone picks out the rows {where}"
+        if is_blank is not None:
+            finding = f"is {'blank' if is_blank else 'filled in'} almost only {where}"
+    advice, facts = "check that it is known before the outcome is", {"column": attribute}
+    return Note("leak", f"`{attribute}` {finding}, which is often a leak: {advice}", facts)
 
 
 def describe_amounts(amounts: NumberChange) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,8 @@ from sklearn.metrics import r2_score
 
 import rulegen
 from rulegen import RulegenError
+from rulegen.learning.data.examples import AmountRule, OneOf, Range
+from rulegen.learning.data.means import highest_first
 from tests.helpers.learning import lines, mixed_table, outcomes
 
 segment_methods = pytest.mark.parametrize("method", ["rules", "tree"])
@@ -228,3 +230,37 @@ def test_a_heavy_tail_is_not_fitted_row_by_row():
     frame = pl.DataFrame(X).with_columns(spend=means * random.exponential(size=6000) ** 2 / 2)
     rules = learn(frame[:1500], "rules")
     assert r2_score(means[1500:], estimates(rules, frame[1500:])) > 0.3
+
+
+def test_segments_that_cannot_overlap_are_sorted_by_amount():
+    plans = np.arange(600) % 6
+    frame = pl.DataFrame(
+        {"age": plans * 10, "spend": np.array([10, 30, 70, 150, 300, 900.0])[plans]}
+    )
+    for method in ("rules", "tree"):
+        assert estimates(learn(frame, method), frame).tolist() == frame["spend"].to_list()
+    young, old, gold = (Range(0, high=30),), (Range(0, low=60),), (OneOf(1, frozenset([0])),)
+    segments = [AmountRule(young, 1), AmountRule(old, 5), AmountRule(gold, 9)]
+    assert [rule.amount for rule in highest_first(segments)] == [5, 1, 9]
+    blanks = [AmountRule((r.conditions[0]._replace(missing=True),), r.amount) for r in segments[:2]]
+    assert [rule.amount for rule in highest_first(blanks)] == [1, 5]
+
+
+def test_a_tree_of_a_shuffled_amount_always_says_so(caplog):
+    kept = 0
+    for seed in range(60):
+        caplog.clear()
+        spend = np.random.default_rng(seed).normal(100, 10, len(NOISY))
+        kept += learn(NOISY.with_columns(spend=spend)).training.rules
+        assert "may say nothing about the target" in caplog.text
+    caplog.clear()
+    assert kept and learn(NOISY).training.rules and not caplog.text
+
+
+@pytest.mark.parametrize("method", ["points", "rules", "tree"])
+def test_an_input_that_gives_the_amount_away_is_named(method, caplog):
+    frame = NOISY.with_columns(spend=pl.col("spend") + 300 * pl.col("luck") ** 2)
+    learn(frame, method)
+    assert "leak" not in caplog.text
+    learn(frame.with_columns(tax=(pl.col("spend") * 0.2).round()), method)
+    assert "`tax` alone all but decides `spend`, which is often a leak" in caplog.text

@@ -169,6 +169,16 @@ def test_a_protected_column_breaks_the_figures_down_and_its_proxy_is_named(caplo
     assert "The training rows by `sex`" in rules.summary()
 
 
+def test_the_held_out_rows_are_broken_down_by_a_protected_column_too():
+    data = humped().with_columns(sex=pl.Series(["f", "m", "m"] * 200))
+    rules = rulegen.learn(data, "y", protected="sex", holdout=0.3)
+    measured = rules.measure(data, by="sex", holdout=0.3).to_dict()["by_group"]
+    assert [(g.group, g.totals.cases, g.accuracy) for g in rules.by_group[1].groups.by_group] == [
+        (g["group"], g["cases"], g["accuracy"]) for g in measured
+    ]
+    assert "The held-out rows by `sex`" in rules.summary()
+
+
 def test_a_rule_of_the_file_that_reads_a_protected_column_is_named(caplog):
     start = rulegen.parse("input age: number\ndecide y: bad, good\n  young: if age < 22 then bad\n")
     rulegen.learn(humped(200), "y", with_rules=start, protected="age")

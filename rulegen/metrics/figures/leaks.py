@@ -15,7 +15,7 @@ from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Input
 from rulegen.model.types import Value
 
-_FEWEST_ROWS = 30  # With fewer labelled rows, chance cannot be ruled out.
+FEWEST_ROWS = 30  # With fewer labelled rows, chance cannot be ruled out.
 _DECISIVE = 0.8  # An input that removes this share of the label's entropy all but decides it.
 _FEWEST_ABSENT = 15  # A group of one class would by chance hold this many rows of the others,
 _MOST_PRESENT = 0.05  # and it holds at most this share of that number.
@@ -86,7 +86,7 @@ def time_tests(book: RuleBook, decision: Decision, counts: Counts) -> tuple[Time
 def _can_judge(decision: Decision, counts: Counts) -> bool:
     labelled = counts.labelled()
     has_classes = decision.attribute.type.outcomes
-    return bool(has_classes and labelled.weight and labelled.rows >= _FEWEST_ROWS)
+    return bool(has_classes and labelled.weight and labelled.rows >= FEWEST_ROWS)
 
 
 def _deciding_alone(decision: Decision, counts: Counts) -> Iterator[Leak]:
