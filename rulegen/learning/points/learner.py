@@ -82,7 +82,9 @@ def _best_path(
         noise = min(2 * teacher_loss / _variance(real), 1)
         trust = TRUST if real.is_logistic else noise**TRUST_POWER
         blended = replace(real, targets=trust * predictions + (1 - trust) * real.targets)
-        path = search.run(_in_nats(blended, 2 * teacher_loss), DISTILLED_PRICE, advance)
+        # The more of an amount's real values is in the blend, the more noise there is to fit.
+        least_price = DISTILLED_PRICE + (0 if real.is_logistic else (1 - trust) * DIRECT_PRICE / 4)
+        path = search.run(_in_nats(blended, 2 * teacher_loss), least_price, advance)
         optimism = OPTIMISM * (1 if real.is_logistic else 2 * teacher_loss)
         expected = [real.loss(model.totals) + optimism * model.conditions for model in path]
         is_better = min(expected) < teacher_loss * real.weights.sum()
