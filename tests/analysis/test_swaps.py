@@ -119,3 +119,5 @@ def test_with_two_classes_the_swap_sets_have_their_events_unasked(source, option
     assert (swap["cases"], swap["event_rate"]) == pytest.approx((moved.w.sum(), rate))
     assert f"({moved.w.sum() / t.w.sum():.1%} of the weight)" in str(result)
     assert "The event is status = bad." in str(result)
+    bad = result.to_dict()["decisions"][name]["by_outcome"][0]
+    assert bad["cases"] - bad["old"]["cases"] == pytest.approx(swap["cases"])

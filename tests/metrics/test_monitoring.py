@@ -198,6 +198,8 @@ def test_a_small_rule_that_stops_or_starts_firing_fails(policy, test, share, cap
         False,
     )
     assert f"the rule `main` of `y` went from {share:.1%} to" in caplog.text
+    page = rules.report(before.assign(x=before.x / 100))
+    assert ("<b>main</b> has stopped firing" in page) == (share > 0)
     for seed, rows in enumerate([30, 100, 500, 5000] * 2):
         assert rules.measure(before.sample(rows, random_state=seed), fail_drift=0.1).ok
 

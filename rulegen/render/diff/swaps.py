@@ -1,6 +1,7 @@
 """Puts the events, money and groups of the cases that an edit moves into text and JSON."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from rulegen.analysis.diff.changes import Effect
@@ -114,11 +115,12 @@ def _changed_figures(effect: Effect) -> dict[str, tuple[float, float]]:
 def _outcome_totals(effect: Effect) -> list[dict[Value, Totals]]:
     if not effect.metrics or not effect.is_broken_down:
         return [{}, {}]
-    return [each.breakdown.by_outcome for each in effect.metrics]
+    # Rows without a label move too, so they count here as they do in the swap sets.
+    return [replace(each.breakdown, counts=each.counts).by_outcome for each in effect.metrics]
 
 
 def outcomes_compared(effect: Effect) -> dict[Value, tuple[Totals | None, Totals | None]]:
-    """Give each outcome's totals by the old file and by the new, if the sample is broken down."""
+    """Give each outcome's totals by the old file and by the new, if the effect is broken down."""
     old, new = _outcome_totals(effect)
     return {outcome: (old.get(outcome), new.get(outcome)) for outcome in old | new}
 
