@@ -8,7 +8,7 @@ from math import floor, log10
 import numpy as np
 
 from rulegen.learning.data.means import rounded_means
-from rulegen.learning.points.regression import Objective
+from rulegen.learning.regression import Objective
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Numbers, Texts
 from rulegen.model.expressions import names_in

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulegen.learning.data.classes import find_class
+from rulegen.learning.regression import log_losses
 from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts
 from rulegen.model.expressions import Constant
 from rulegen.model.statements import Decision, Evidence, Goal
@@ -79,7 +80,7 @@ def _number_loss(decision: Decision, cases: LabelledCases, start: Evaluation) ->
 
     def loss(found: Evaluation) -> Numbers:
         fitted = np.nan_to_num(intercept + slope * totals(found), nan=guess)
-        return _log_loss(fitted, targets) if is_logistic else (fitted - targets) ** 2
+        return log_losses(fitted, targets) if is_logistic else (fitted - targets) ** 2
 
     return loss
 
@@ -97,7 +98,7 @@ def _ranking_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -
     rates = (hits + _PRIOR_CASES * overall) / (totals + _PRIOR_CASES)
     odds = np.log(rates / (1 - rates))
     intercept, slope = calibration(odds[fired], events, cases, is_logistic=True)
-    return lambda found: _log_loss((intercept + slope * odds)[found.fired(decision.name)], events)
+    return lambda found: log_losses((intercept + slope * odds)[found.fired(decision.name)], events)
 
 
 def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal) -> Loss:
@@ -152,7 +153,3 @@ def _is_first(decision: Decision, column: Column) -> Mask:
 def _keyed(decision: Decision, column: Texts) -> Texts:
     """Spell each value in the form in which the decision compares it."""
     return column.map_words(lambda word: decision.type.key(decision.type.find(word) or word))
-
-
-def _log_loss(log_odds: Numbers, events: Numbers) -> Numbers:
-    return np.asarray(np.logaddexp(0, log_odds) - events * log_odds)

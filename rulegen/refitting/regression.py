@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rulegen.learning.points.regression import Objective, fit_points
 from rulegen.learning.points.scale import Scale, scale_of
+from rulegen.learning.regression import Objective, fit_points, logistic
 from rulegen.model.columns import Numbers, Texts
 from rulegen.model.statements import Decision
 from rulegen.model.text import fold
@@ -52,8 +52,8 @@ def link(fitted: Numbers, is_logistic: bool) -> tuple[Numbers, Numbers]:
     """Give the mean that each fitted value stands for, and the slope of that mean."""
     if not is_logistic:
         return fitted, np.ones(len(fitted))
-    chances = 0.5 + 0.5 * np.tanh(fitted / 2)
-    return chances, chances * (1 - chances)
+    probabilities = logistic(fitted)
+    return probabilities, probabilities * (1 - probabilities)
 
 
 def calibration(

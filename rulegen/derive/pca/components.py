@@ -46,7 +46,7 @@ class Components(NamedTuple):
 
     weights: Numbers
     variances: Numbers
-    turn: Numbers | None = None  # This takes the unrotated loadings to the rotated ones.
+    rotation: Numbers | None = None  # the matrix that takes unrotated loadings to rotated ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,9 +107,11 @@ def first_components(spectrum: Spectrum, count: int, rotate: bool) -> Components
     if not rotate:
         return Components(vectors, eigenvalues)
     spreads = np.sqrt(eigenvalues)[:, None]
-    turn = varimax(vectors * spreads)
-    variances = turn**2 @ eigenvalues
-    return Components(np.sqrt(variances)[:, None] * turn @ (vectors / spreads), variances, turn)
+    rotation = varimax(vectors * spreads)
+    variances = rotation**2 @ eigenvalues
+    return Components(
+        np.sqrt(variances)[:, None] * rotation @ (vectors / spreads), variances, rotation
+    )
 
 
 def write_pca(
@@ -142,8 +144,8 @@ def statistics_of(
     eigenvalues, vectors = spectrum.eigenvalues, matrix_of(block.components)
     spreads = np.sqrt(eigenvalues[: len(vectors), None])
     loadings = vectors * spreads
-    if components.turn is not None:
-        loadings = components.turn @ (spectrum.vectors[: len(vectors)] * spreads)
+    if components.rotation is not None:
+        loadings = components.rotation @ (spectrum.vectors[: len(vectors)] * spreads)
     communalities = ((loadings / spectrum.deviations) ** 2).sum(axis=0)
     rounded = np.vectorize(to_ten_digits)
     return ComponentStatistics(
@@ -154,7 +156,7 @@ def statistics_of(
         eigenvalues=rounded(eigenvalues),
         shares=rounded(eigenvalues / eigenvalues.sum()),
         cumulative=rounded(eigenvalues.cumsum() / eigenvalues.sum()),
-        rotated=components.turn is not None,
+        rotated=components.rotation is not None,
         variances=rounded(components.variances),
         vectors=vectors,
         loadings=rounded(loadings),

@@ -93,7 +93,7 @@ def bin_attributes(
                 cuts = _with_edges_after(cuts, *class_boundaries(attribute.values, labels))
             if tail < 0.5 and len(cuts) >= most // 2:
                 cuts = _with_tail_edges(cuts, attribute.values, tail)
-            size, bins = len(cuts) + 2, _bins_of(attribute.values, cuts)
+            size, bins = len(cuts) + 2, bins_of(attribute.values, cuts)
         edges.append(cuts)
         sizes.append(size)
         columns.append(bins.astype(np.min_scalar_type(size - 1)))
@@ -151,7 +151,8 @@ def _with_edges_after(edges: Numbers, distinct: Numbers, below: Indices) -> Numb
     return np.union1d(edges, roundest_between(distinct[below], distinct[below + 1]))
 
 
-def _bins_of(values: Numbers, edges: Numbers) -> Indices:
+def bins_of(values: Numbers, edges: Numbers) -> Indices:
+    """Give the bin of each of an ordered attribute's values."""
     # Comparing with every edge runs in SIMD, and beats a binary search's mispredicted branches.
     bins = np.ones(len(values), np.int16)
     block = 1 << 15

@@ -17,13 +17,13 @@ from rulegen.learning.data.examples import (
 from rulegen.learning.data.means import BIAS
 from rulegen.learning.data.screening import with_screened_attributes
 from rulegen.learning.points.explain import adjustment_table, importances, size_table, why_no_points
-from rulegen.learning.points.learner import Found, find_model
+from rulegen.learning.points.learner import SearchPath, find_model
 from rulegen.learning.points.terms import Term, term_values
 from rulegen.model.columns import Numbers
 from rulegen.support.rounding import roundest
 
-_OF_AMOUNT = (0.002, 0.1)  # Rounding may move an adjustment by between these shares of it,
-_OF_NOISE = 0.015  # as far as that moves the predictions by less than this share of their error.
+_LEEWAY_OF_AMOUNT = (0.002, 0.1)  # Rounding may move an adjustment by between these shares of it,
+_LEEWAY_OF_NOISE = 0.015  # so as to move the predictions by this share of their error.
 
 
 def learn_adjustments(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
@@ -34,7 +34,7 @@ def learn_adjustments(examples: Examples, settings: LearnerSettings) -> LearnedA
 def _learn(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
     low, high = usual_range(examples)
     span = high - low
-    scaled = ((examples.targets - low) / span).clip(-1, 2)  # so that no wild value steers it
+    scaled = ((examples.targets - low) / span).clip(-1, 2)  # so that no outlier steers it
     found = find_model(
         replace(examples, amounts=scaled, floor=(examples.floor - low) / span), settings
     )
@@ -45,7 +45,7 @@ def _learn(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
         ramp = term.factors[0].ramp
         amount = term.sign * points * span / (ramp.high - ramp.low if ramp else 1)
         exact.append(AmountRule(tuple(f.condition for f in term.factors), amount, ramp))
-        leeways.append(float(np.clip(_OF_NOISE * noise / spread, *_OF_AMOUNT)))
+        leeways.append(float(np.clip(_LEEWAY_OF_NOISE * noise / spread, *_LEEWAY_OF_AMOUNT)))
     learned = _rounded(exact, leeways, examples)
     if not learned.rules:
         return learned._replace(notes=(why_no_points(found, settings),))
@@ -68,7 +68,7 @@ def multipliers(rule: AmountRule, examples: Examples) -> Numbers:
     return np.where(fired, attribute.values.clip(low, high) - pivot, 0)
 
 
-def _in_reading_order(found: Found) -> list[tuple[Term, float, float]]:
+def _in_reading_order(found: SearchPath) -> list[tuple[Term, float, float]]:
     """Give each term with its points, and the standard deviation of what it adds.
 
     Terms on the same attributes stay together, with the strongest first and products last.

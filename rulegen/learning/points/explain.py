@@ -7,7 +7,8 @@ import numpy as np
 from rulegen.language.printer import print_expression
 from rulegen.learning.data.conditions import passes
 from rulegen.learning.data.examples import AmountRule, Examples, LearnerSettings
-from rulegen.learning.points.learner import Found
+from rulegen.learning.notes import no_better_than, no_rule_kept
+from rulegen.learning.points.learner import SearchPath
 from rulegen.learning.points.terms import term_values
 from rulegen.learning.writing.phrasing import Phrasing
 from rulegen.learning.writing.rules import amount_rule
@@ -18,7 +19,7 @@ from rulegen.support.notes import Note
 from rulegen.support.options import mention
 
 
-def importances(found: Found) -> dict[str, float]:
+def importances(found: SearchPath) -> dict[str, float]:
     """Share out the variance of what the rules add among the attributes, from the greatest.
 
     The rules on several attributes count for each of them equally.
@@ -39,7 +40,7 @@ def importances(found: Found) -> dict[str, float]:
     }
 
 
-def size_table(found: Found) -> list[str]:
+def size_table(found: SearchPath) -> list[str]:
     """Show how much of the training loss the models of each size explain."""
     empty, *others = found.path
     whole, loss = found.objective.loss(empty.totals), found.objective.loss
@@ -90,7 +91,7 @@ def adjustment_table(
     ]
 
 
-def why_no_points(found: Found, settings: LearnerSettings) -> Note:
+def why_no_points(found: SearchPath, settings: LearnerSettings) -> Note:
     constraints = settings.constraints
     if found.path[-1].terms:
         reason = "the points that were found are too small to write"
@@ -101,6 +102,5 @@ def why_no_points(found: Found, settings: LearnerSettings) -> Note:
         reason = "none does clearly better than chance, though the columns may matter in "
         reason += f"combination: try {mention('method', 'rules')}"
     else:
-        reason = "none does clearly better than chance: "
-        reason += "the columns may say nothing about the target, or more rows are needed"
-    return Note("no rule kept", f"no rule was kept, because {reason}")
+        reason = no_better_than("chance")
+    return no_rule_kept(reason)

@@ -17,14 +17,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.data.dataset import Dataset, core_size, dataset_of
+from rulegen.learning.data.dataset import Dataset, core_size, dataset_of, search_sample
 from rulegen.learning.data.examples import Examples, LearnerSettings
-from rulegen.learning.data.sampling import draw_sample, shuffled
 from rulegen.learning.points.candidates import SearchSpace
 from rulegen.learning.points.penalty import Banding, Penalty, Support
-from rulegen.learning.points.regression import Objective
 from rulegen.learning.points.search import AdditiveModel, AdditiveSearch
 from rulegen.learning.points.terms import BinnedAttribute
+from rulegen.learning.regression import Objective
 from rulegen.learning.teacher.amounts import train_amount_teacher
 from rulegen.learning.teacher.ensemble import can_teach, train_teacher
 from rulegen.model.columns import Numbers
@@ -43,7 +42,7 @@ TRUST = 0.6  # For classes, the teacher has this share in the blend.
 TRUST_POWER = 0.25  # For an amount, it has the share of the variance that it leaves, to this power.
 
 
-class Found(NamedTuple):
+class SearchPath(NamedTuple):
     """Holds the models that the search passed through, of which the last is the best."""
 
     path: list[AdditiveModel]
@@ -55,9 +54,9 @@ class Found(NamedTuple):
 @one_blas_thread()
 def find_model(
     examples: Examples, settings: LearnerSettings, banding: Banding | None = None
-) -> Found:
+) -> SearchPath:
     """Fit amounts from about 0 to 1 or, with `banding`, the log odds of the second class."""
-    sample = draw_sample(examples, shuffled(examples), 3 * core_size(examples))
+    sample = search_sample(examples)
     dataset = dataset_of(sample)
     search = _search_for(examples, sample, dataset, settings, banding)
     offsets = 0.0 if sample.offsets is None else sample.offsets
@@ -65,7 +64,7 @@ def find_model(
     with progress("Learning the points") as advance:
         advance(None)
         path, has_signal = _best_path(search, real, dataset, core_size(examples), advance)
-    return Found(path, search.space.attributes, real, has_signal)
+    return SearchPath(path, search.space.attributes, real, has_signal)
 
 
 def _best_path(
@@ -73,9 +72,9 @@ def _best_path(
 ) -> tuple[list[AdditiveModel], bool]:
     """Take steps 2 to 4, and also say whether the teacher found any signal."""
     price = DIRECT_PRICE
-    taught = _taught(real, dataset, core)
-    if taught:
-        predictions, out_of_fold = taught
+    teacher_output = _teacher_predictions(real, dataset, core)
+    if teacher_output:
+        predictions, out_of_fold = teacher_output
         checked = replace(real, targets=real.targets[:core], weights=real.weights[:core], offsets=0)
         teacher_loss = checked.loss(out_of_fold) / checked.weights.sum()
         # The noisier an amount is, the less its real values have to add.
@@ -88,7 +87,7 @@ def _best_path(
         optimism = OPTIMISM * (1 if real.is_logistic else 2 * teacher_loss)
         expected = [real.loss(model.totals) + optimism * model.conditions for model in path]
         is_better = min(expected) < teacher_loss * real.weights.sum()
-    if not taught or min(expected) == expected[0]:
+    if not teacher_output or min(expected) == expected[0]:
         # The best of many candidates gains about the log of their number by chance.
         price += log(sum(dataset.bins.sizes))
         path = search.run(_in_nats(real, _variance(real)), price, advance)
@@ -96,10 +95,12 @@ def _best_path(
     if is_better:
         noise = 2 * real.loss(path[-1].totals) / real.weights.sum()
         path = search.run(_in_nats(real, noise), price, advance)
-    return path, taught is not None
+    return path, teacher_output is not None
 
 
-def _taught(real: Objective, dataset: Dataset, core: int) -> tuple[Numbers, Numbers] | None:
+def _teacher_predictions(
+    real: Objective, dataset: Dataset, core: int
+) -> tuple[Numbers, Numbers] | None:
     """Give the teacher's predictions, and its out-of-fold totals for the core, if it has signal."""
     random, codes = np.random.default_rng(0), dataset.bins.codes
     if not can_teach(dataset) or not np.ptp(real.targets[:core]):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.learning.data.bins import MISSING
+from rulegen.learning.data.bins import MISSING, bins_of
 from rulegen.learning.data.conditions import Coverage
 from rulegen.learning.data.examples import Categorical, Examples
 from rulegen.learning.points.terms import BinnedAttribute, Factor, Term, bin_values
@@ -46,7 +46,7 @@ class Support:
         return bool(self._shares[:, rows].sum(axis=1).min() >= 1 - 1e-12)
 
     def fills(self, attribute: BinnedAttribute, bands: Mask) -> Mask:
-        """Tell which bands hold enough, given the bins of each."""
+        """Tell which bands cover enough examples, given a mask of each band's bins."""
         return np.asarray((bands @ self._by_bin(attribute)).min(axis=1) >= 1 - 1e-12)
 
     def _histogram(self, binned: BinnedAttribute) -> Numbers:
@@ -55,8 +55,7 @@ class Support:
             codes = np.minimum(attribute.codes + 1, binned.size - 1)
         else:
             assert binned.edges is not None
-            codes = 1 + np.searchsorted(binned.edges, attribute.values)
-            codes[np.isnan(attribute.values)] = MISSING
+            codes = bins_of(attribute.values, binned.edges)
         totals = np.array(
             [np.bincount(codes, shares, binned.size) for shares in self._shares], float
         ).T

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulegen.learning.data.bins import MISSING
 from rulegen.learning.data.conditions import passes
-from rulegen.learning.data.encoding import is_constant
+from rulegen.learning.data.encoding import has_nothing_to_learn
 from rulegen.learning.data.examples import (
     UNLISTED,
     AmountRule,
@@ -22,9 +22,9 @@ from rulegen.learning.data.screening import with_screened_attributes
 from rulegen.learning.points.explain import band_table, importances, size_table, why_no_points
 from rulegen.learning.points.learner import find_model
 from rulegen.learning.points.penalty import Banding, band_size
-from rulegen.learning.points.regression import Objective, fit_points
 from rulegen.learning.points.scale import Scale
 from rulegen.learning.points.terms import BinnedAttribute, bin_values
+from rulegen.learning.regression import Objective, fit_points
 from rulegen.model.columns import Mask, Numbers
 
 BAND_CONDITIONS = 3  # A band needs at most this many: one for each end, and one for blanks.
@@ -44,7 +44,7 @@ def learn_scorecard(
     """
     is_positive = np.array([name == positive for name in examples.classes])
     offsets = np.zeros(len(examples.labels)) if examples.offsets is None else examples.offsets
-    if len(examples.classes) == 1 or all(map(is_constant, examples.attributes)):
+    if has_nothing_to_learn(examples):
         learned = LearnedAmounts((), 0)
     else:
         # The search is always for the second class, so `positive` cannot change the bands.
@@ -85,8 +85,8 @@ def _learn(
 def _band_rules(attribute: BinnedAttribute, points: Numbers, most: int) -> list[AmountRule]:
     """Write an attribute's points as bands of at most `most` conditions, from 0 points up.
 
-    What the sample says nothing about must not pass for the safest: blanks, if it had next to
-    none, join the band that is nearest to the average, and so do unlisted values.
+    Values that the sample hardly has must not look the safest. So rare blanks join the band whose
+    points are nearest to the average, and so do unlisted values.
     """
     points = np.rint(points - points[attribute.weights > 0].min())
     bands = _known_bands(attribute, points)

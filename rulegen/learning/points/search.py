@@ -7,9 +7,9 @@ import numpy as np
 
 from rulegen.learning.points.candidates import CandidateTerms, SearchSpace
 from rulegen.learning.points.penalty import Penalty, reading_cost
-from rulegen.learning.points.regression import Objective, fit_points
 from rulegen.learning.points.selection import BASE, Quadratic, SubsetSearch
 from rulegen.learning.points.terms import Term, term_values
+from rulegen.learning.regression import Objective, fit_points
 from rulegen.model.columns import Numbers
 from rulegen.support.progress import Advance
 

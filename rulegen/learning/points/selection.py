@@ -20,11 +20,11 @@ BASE = 0  # The base is the first candidate.
 _MOST_MOVES = 200
 _MOST_PROPOSALS = 300  # The search ends when none of this many promising moves is an improvement.
 _LEAST_GAIN = 0.02  # A move has to gain this share of a condition's price.
-_UNBIASED = 100.0  # An error in the mean counts this many times more than any other.
+_MEAN_WEIGHT = 100.0  # An error in the mean counts this many times more than any other.
 
 
 class Subset(NamedTuple):
-    """Holds some candidates, their points, and their loss with the price of reading them added."""
+    """Holds some candidates, their points, and as `value` their loss plus their penalty."""
 
     members: list[int]
     points: Numbers
@@ -49,10 +49,10 @@ class Quadratic:
         self._hessians, self._ridge = hessians, ridge
         self._sizes = sizes = candidates.sums(hessians)
         # Once the base is down to its floor, only this keeps the total of the predictions right.
-        self._pull = _UNBIASED * sizes / sizes[BASE]
+        self._mean_penalty = _MEAN_WEIGHT * sizes / sizes[BASE]
         correlations = candidates.sums(responses)
-        self.correlations = correlations + self._pull * correlations[BASE]
-        self.diagonal = candidates.square_sums(hessians) + self._pull * sizes
+        self.correlations = correlations + self._mean_penalty * correlations[BASE]
+        self.diagonal = candidates.square_sums(hessians) + self._mean_penalty * sizes
         self.diagonal[BASE + 1 :] += ridge
         self.row = cache(self._row)
 
@@ -65,7 +65,7 @@ class Quadratic:
             else:
                 row = self._candidates.sums(self._hessians * values)
             row[index] += self._ridge
-        return np.asarray(row + self._pull * self._sizes[index])
+        return np.asarray(row + self._mean_penalty * self._sizes[index])
 
 
 class SubsetSearch:
@@ -137,12 +137,12 @@ class SubsetSearch:
         gram = np.array([quadratic.row(member) for member in members])
         inverse = np.linalg.inv(gram[:, members])
         projections, variances = inverse @ gram, np.diag(inverse)
-        # What each candidate still correlates with, and what of it the members cannot stand in for.
+        # Each candidate's correlation with the residual, and its variance that no member explains.
         residuals = quadratic.correlations - points @ gram
-        novelties = quadratic.diagonal - (gram * projections).sum(axis=0)
+        unexplained = quadratic.diagonal - (gram * projections).sum(axis=0)
         residuals = np.vstack([residuals + (points / variances)[:, None] * projections, residuals])
-        novelties = np.vstack([novelties + projections**2 / variances[:, None], novelties])
-        added = residuals.clip(min=0) ** 2 / novelties.clip(min=1e-9 * quadratic.diagonal) / 2
+        unexplained = np.vstack([unexplained + projections**2 / variances[:, None], unexplained])
+        added = residuals.clip(min=0) ** 2 / unexplained.clip(min=1e-9 * quadratic.diagonal) / 2
         added[:, members] = 0
         dropped = np.append(costs[members] - points**2 / variances / 2, 0)
         gains = added - costs + dropped[:, None]

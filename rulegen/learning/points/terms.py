@@ -16,8 +16,8 @@ from rulegen.learning.data.thresholds import roundest_between
 from rulegen.model.columns import Mask, Numbers
 from rulegen.model.types import NUMBER
 
-ODD_EDGE = 4.0  # A threshold that is not round costs up to this many conditions more,
-LISTED_VALUE = 0.7  # and each value in a list, after the first, this many.
+UNROUND_COST = 4.0  # A threshold that is not round costs up to this many conditions more,
+LISTED_VALUE_COST = 0.7  # and each value in a list, after the first, this many.
 _MOST_SETS = 32  # A category offers this many sets of its values, and half as many single values.
 _NARROWEST = 1e-100  # Along a narrower ramp, or one as much wider, a rate could overflow.
 _KNOTS = 6  # A ramp starts and ends at the edges of this many quantiles.
@@ -27,7 +27,7 @@ _KNOTS = 6  # A ramp starts and ends at the edges of this many quantiles.
 class Factor:
     """Holds a condition's or a ramp's value, from 0 to 1, in each bin of its attribute.
 
-    `surcharge` is what it costs beyond one condition, for an odd threshold or a long list.
+    `surcharge` is what it costs beyond one condition, for an unround threshold or a long list.
     """
 
     condition: Selector
@@ -41,7 +41,7 @@ class Factor:
 
 
 class Term(NamedTuple):
-    """Is the product of its factors if `sign` is 1, and one minus that product if it is -1.
+    """Represents the product of its factors if `sign` is 1, and one minus that if it is -1.
 
     Since a term's points are never negative, no case can total less than the base, and a term
     that only rises with an attribute makes the total rise with it.
@@ -164,7 +164,7 @@ class BinnedAttribute:
 
     def _list_surcharge(self, bins: Mask) -> float:
         inside, used = (int(np.count_nonzero(each)) for each in (self.weights[bins], self.weights))
-        return LISTED_VALUE * max(min(inside, used - inside) - 1, 0)
+        return LISTED_VALUE_COST * max(min(inside, used - inside) - 1, 0)
 
     def _quantile(self, share: float) -> int:
         running = np.cumsum(self.weights[1:])
@@ -201,7 +201,7 @@ def _surcharges(edges: Numbers) -> Iterator[float]:
     """Charge each edge for having more digits than its neighbours. A final 5 is half a digit."""
     places = [_last_place(edge) for edge in edges.tolist()]
     for at, place in enumerate(places):
-        yield ODD_EDGE * min(1.0, (max(places[max(at - 3, 0) : at + 4]) - place) / 2)
+        yield UNROUND_COST * min(1.0, (max(places[max(at - 3, 0) : at + 4]) - place) / 2)
 
 
 def _last_place(number: float) -> float:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import rulegen
-from rulegen.learning.points.regression import Objective, fit_points
+from rulegen.learning.regression import Objective, fit_points
 from rulegen.model.expressions import count_conditions
 from tests.helpers.learning import lines
 

@@ -10,6 +10,16 @@ _MOST_STEPS = 50
 _TOLERANCE = 1e-9  # Newton's method stops when a step lowers the loss by less than this share.
 
 
+def logistic(log_odds: Numbers) -> Numbers:
+    """Turn log odds into probabilities, without overflow."""
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
+
+
+def log_losses(log_odds: Numbers, targets: Numbers) -> Numbers:
+    """Give each row's log loss, where `targets` are probabilities or 0 and 1."""
+    return np.asarray(np.logaddexp(0, log_odds) - targets * log_odds)
+
+
 @dataclass(frozen=True)
 class Objective:
     """Defines the loss of each row's total, to which the row's offset is added first.
@@ -28,7 +38,7 @@ class Objective:
         """Give the log loss, or half the squared error, summed over the rows."""
         totals = totals + self.offsets
         if self.is_logistic:
-            return float(self.weights @ (np.logaddexp(0, totals) - self.targets * totals))
+            return float(self.weights @ log_losses(totals, self.targets))
         return float(self.weights @ (totals - self.targets) ** 2 / 2)
 
     def derivatives(self, totals: Numbers) -> tuple[Numbers, Numbers]:
@@ -36,7 +46,7 @@ class Objective:
         totals = totals + self.offsets
         if not self.is_logistic:
             return self.weights * (self.targets - totals), self.weights
-        probabilities = (1 + np.tanh(totals / 2)) / 2
+        probabilities = logistic(totals)
         hessians = self.weights * (probabilities * (1 - probabilities) + 1e-12)
         return self.weights * (self.targets - probabilities), hessians
 
