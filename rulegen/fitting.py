@@ -52,7 +52,7 @@ class LearnedRules(Rules):
 
     def summary(self) -> str:
         """Give the metrics as `rulegen learn` prints them."""
-        from rulegen.render.learn import summary
+        from rulegen.render.learn.summary import summary
 
         figures = self.training, self.holdout, self.folds
         return summary(*figures, self._importances, self.by_group)
@@ -65,7 +65,7 @@ def learn(options: LearnOptions) -> LearnedRules:
     `with_rules` is a rule file to add to. `folds` and `holdout` give figures on unseen rows.
     """
     from rulegen.learning.learn import learn
-    from rulegen.render.learn import learning_notes
+    from rulegen.render.learn.notes import learning_notes
 
     task, final, holdout, folds, by_group = learn(_start(options), options)
     log(learning_notes(task, final))

@@ -1,0 +1,1 @@
+"""Puts what `learn` finds into text and notes."""
