@@ -24,6 +24,7 @@ from rulegen.learning.data.examples import (
 from rulegen.learning.data.means import SEGMENTS, segments_of
 from rulegen.learning.data.sampling import shuffled
 from rulegen.learning.decision_tree import Node, paths, walk
+from rulegen.learning.notes import LIKELY_CAUSES
 from rulegen.learning.tree.criteria import Criterion, Entropy, SquaredError
 from rulegen.learning.tree.pruning import cut_to, prune
 from rulegen.learning.tree.splits import Split, Splitter
@@ -37,7 +38,7 @@ CLEAR_BITS = 6  # By chance, a tree for an amount hardly ever gains this much mo
 _MARGINAL = Note(
     "weak rules",
     "these segments do only just better than guessing the mean, and may be due to chance: "
-    "the columns may say nothing about the target, or more rows are needed",
+    + LIKELY_CAUSES,
 )
 _UNPRUNED = "there are too few rows to prune the tree by, so some rules may be due to chance"
 
