@@ -218,7 +218,7 @@ def test_adjustments_are_fitted_to_what_a_written_sum_leaves():
     )
     rules = rulegen.learn(NOISY, with_rules=own)
     assert lines(rules)[0] == "plan = gold → 2000"
-    assert estimates(rules, NOISY).sum() == pytest.approx(NOISY["spend"].sum(), rel=0.05)
+    assert estimates(rules, NOISY).sum() == pytest.approx(NOISY["spend"].sum(), rel=0.005)
     assert estimates(rules, NOISY).min() >= 0
     assert rules.training.r2 > 0.6
 

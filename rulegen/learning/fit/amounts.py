@@ -5,8 +5,10 @@ from typing import cast
 
 import numpy as np
 
+from rulegen.learning.data.conditions import Coverage
 from rulegen.learning.data.encoding import has_nothing_to_learn, subset
 from rulegen.learning.data.examples import (
+    AmountRule,
     ClassRule,
     Examples,
     Learned,
@@ -89,17 +91,40 @@ def _segments_before_else(
 
 def _raised_to_zero(task: Task, rows: Indices, found: Fit) -> Fit:
     """Raise the base of a sum until none of these rows gets a negative total."""
-    learned, shortfall = (
-        found.learned,
-        -np.nanmin(np.append(task.estimates(found.metrics.book, rows), 0)),
-    )
-    if not shortfall:
+    learned, totals = found.learned, task.estimates(found.metrics.book, rows)
+    if not (shortfall := -float(np.nanmin(np.append(totals, 0)))):
         return found
-    least = learned.default + float(shortfall) * (1 + 1e-6)
-    base = roundest(least, least, least + float(shortfall) / 10)
     assert isinstance(learned, LearnedAmounts)
+    least = learned.default + shortfall * (1 + 1e-6)
+    base = roundest(least, least, least + shortfall / 10)
+    known, rise = np.isfinite(totals), base - learned.default
+    rules = _taking_back(
+        rise,
+        learned.rules,
+        subset(task.examples, rows[known]),
+        totals[known] + rise,
+    )
+    learned = learned._replace(rules=rules, default=base)
     metrics = insert_and_measure(task, rows, amount_rules(learned, found.examples), number(base))
-    return found._replace(metrics=metrics, learned=learned._replace(default=base))
+    return found._replace(metrics=metrics, learned=learned)
+
+
+def _taking_back(
+    rise: float, rules: tuple[AmountRule, ...], examples: Examples, totals: Numbers
+) -> tuple[AmountRule, ...]:
+    """Keep the total unbiased after a rise in the base, by lowering the widest rule that has room.
+
+    The rule keeps its sign, and so any direction, and none of its rows falls below zero.
+    """
+    coverage, weights = Coverage(examples), examples.weights / examples.weights.sum()
+    fired = {rule: coverage.rows(rule.conditions) for rule in rules if not rule.ramp}
+    for rule in sorted(fired, key=lambda rule: -round(weights[fired[rule]].sum(), 9)):
+        cut = rise / weights[fired[rule]].sum()
+        exact = rule.amount - cut
+        amount = roundest(exact, exact - cut / 50, exact + cut / 50)
+        if amount * rule.amount > 0 and rule.amount - amount < totals[fired[rule]].min():
+            return tuple(rule._replace(amount=amount) if each is rule else each for each in rules)
+    return rules
 
 
 def _residuals(task: Task, rows: Indices, examples: Examples) -> Examples:
