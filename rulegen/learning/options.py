@@ -11,7 +11,7 @@ from rulegen.support.options import Flag, Share, mention, options, share_of
 from rulegen.tables.options import WEIGHT, FitOptions, Names, new_names
 
 Method = Literal["rules", "points", "tree", "id3", "prism"]
-_UNCONSTRAINED = ("tree", "id3", "prism")
+UNCONSTRAINED = ("tree", "id3", "prism")
 Label = str | int | float | bool
 
 
@@ -116,7 +116,7 @@ class LearnOptions(ClassSteering, FitOptions):
             message = f"{mention('rank')} does not go with {mention('method', self.method)}"
             raise RulegenError(message, f"leave out {mention('method')}")
         for name in ("rising", "falling", "min_cases"):
-            if getattr(self, name) and self.method in _UNCONSTRAINED:
+            if getattr(self, name) and self.method in UNCONSTRAINED:
                 message = f"{mention('method', self.method)} cannot keep to {mention(name)}"
                 raise RulegenError(message, f"leave out {mention('method')}")
         for name, least in {

@@ -169,6 +169,15 @@ def test_a_protected_column_breaks_the_figures_down_and_its_proxy_is_named(caplo
     assert "The training rows by `sex`" in rules.summary()
 
 
+@pytest.mark.parametrize("options", [{"method": "points"}, {"flag_at_most": 0.2}, {}])
+def test_learning_again_keeps_to_the_directions_that_the_file_tests(options):
+    data = humped()
+    first = rulegen.learn(data, "y", falling="loans", **options)
+    again = rulegen.learn(data, "y", with_rules=first, relearn=True, **options)
+    assert again.test().ok and again.text.count("\ntest y ") == 1
+    assert lines(again) == lines(first) != lines(rulegen.learn(data, "y", **options))
+
+
 def test_the_held_out_rows_are_broken_down_by_a_protected_column_too():
     data = humped().with_columns(sex=pl.Series(["f", "m", "m"] * 200))
     rules = rulegen.learn(data, "y", protected="sex", holdout=0.3)

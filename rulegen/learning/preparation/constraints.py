@@ -7,7 +7,7 @@ from rulegen.language.printer import print_book, print_expression
 from rulegen.learning.data.constraints import Constraints
 from rulegen.learning.data.encoding import ranks_of, with_hour
 from rulegen.learning.data.examples import Attribute, Categorical, Ordered
-from rulegen.learning.options import LearnOptions
+from rulegen.learning.options import UNCONSTRAINED, LearnOptions
 from rulegen.learning.protected import ProtectedColumn, protected_column
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Texts
@@ -31,6 +31,37 @@ _DIRECTIONS = {"rising": 1, "falling": -1}
 def named_by(keyword: str, table: Table, book: RuleBook, options: LearnOptions) -> list[Name]:
     """Find the columns and derived attributes that an option names."""
     return [find(text, table, book) for text in split(getattr(options, keyword), table)]
+
+
+def with_written_directions(
+    table: Table, book: RuleBook, options: LearnOptions, target: str
+) -> LearnOptions:
+    """Add the directions that the file's tests state for the target to those of the options.
+
+    An option that names the column, or that may turn the classes round, has the last word.
+    """
+    tests = [
+        test
+        for test in book.tests
+        if isinstance(test, Monotonicity) and _key(test.outcome) == name_key(target)
+    ]
+    if not tests or options.method in UNCONSTRAINED:
+        return options
+    first = tests[0].outcome.type.values[:1]
+    if options.positive is not None and first and fold(str(options.positive)) != fold(first[0]):
+        return options
+    named = {
+        keyword: set(map(_key, named_by(keyword, table, book, options)))
+        for keyword in ("ignore", "protected", "columns", *_DIRECTIONS)
+    }
+    free = named.pop("columns") or set(map(name_key, table.names))
+    free = free.difference(*named.values())
+    written = {_key(test.input): test for test in tests if _key(test.input) in free}.values()
+    rising, falling = (
+        (*split(given, table), *(test.input.name for test in written if test.rises == rises))
+        for given, rises in ((options.rising, True), (options.falling, False))
+    )
+    return replace(options, rising=rising, falling=falling)
 
 
 def excluded_by_constraints(

@@ -13,6 +13,7 @@ from rulegen.learning.preparation.constraints import (
     excluded_by_constraints,
     read_protected,
     with_orders,
+    with_written_directions,
 )
 from rulegen.learning.preparation.holdout import set_aside
 from rulegen.learning.preparation.labels import Target, is_amount, read_amounts, read_classes
@@ -52,6 +53,7 @@ def prepare(table: Table, book: RuleBook, options: LearnOptions) -> Task:
     else:
         weight = table.require(options.weight)
     column = target_column(table, name, weight, ignored)
+    options = with_written_directions(table, book, options, column)
     ignored |= excluded_by_constraints(table, book, options, column)
     book = with_orders(book, table, options, column)
     existing = existing_decision(book, column, options.relearn)
