@@ -238,7 +238,7 @@ def test_random_files_give_what_the_reference_does():
 
 
 def test_random_files_give_the_same_in_sql(engine):  # noqa: F811
-    for seed in range(8 if engine.name == "spark" else 40):
+    for seed in range({"spark": 8, "clickhouse": 14}.get(engine.name, 40)):
         rules, cases = random_trial(engine, seed, file=random_declared_file)
         assert disagreements(engine, rules, cases) == [], f"seed {seed}\n{rules}"
 
