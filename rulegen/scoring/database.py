@@ -19,7 +19,7 @@ from rulegen.tables.database.remote import Remote, meeting, outline, remote
 from rulegen.tables.database.source import exists
 from rulegen.targets.sql.engines import SPARK
 from rulegen.targets.sql.schema import storage_named
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 
 _POSITION = "rulegen_row_number"
 

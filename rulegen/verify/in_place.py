@@ -19,7 +19,7 @@ from rulegen.tables.database.source import batches
 from rulegen.tables.read.layout import no_rows
 from rulegen.tables.table import Table
 from rulegen.targets.sql.schema import Schema
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.verify.assumptions import as_in_table
 from rulegen.verify.cases import Cases, cases_in
 from rulegen.verify.comparison import Comparison

@@ -12,7 +12,7 @@ import polars as pl
 from rulegen.model.types import BOOLEAN, DATE, NUMBER, TEXT
 from rulegen.support.templating import render
 from rulegen.tables.database.connection import Database
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 
 _TABLE = '"cases"'
 _STANDARD_TYPES = {"whole": "BIGINT", "single": "REAL", "time": "TIMESTAMP", "zoned": "TIMESTAMPTZ"}

@@ -18,7 +18,7 @@ from rulegen.tables.database.remote import Remote
 from rulegen.targets.export import export_sql
 from rulegen.targets.options import SqlOptions
 from rulegen.targets.sql.query import Query
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.verify.options import VerifyOptions
 from rulegen.verify.sql_export import SqlExport
 from rulegen.verify.sql_text import SqlText

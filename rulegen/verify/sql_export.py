@@ -12,7 +12,7 @@ from rulegen.support.formatting import listing, shown
 from rulegen.tables.database.connection import Database, EngineError
 from rulegen.tables.database.source import batches
 from rulegen.targets.sql.schema import Schema
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.verify import loading
 from rulegen.verify.cases import NUMBERING
 from rulegen.verify.comparison import Answer

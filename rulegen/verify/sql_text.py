@@ -10,7 +10,7 @@ from rulegen.support.errors import RulegenError
 from rulegen.tables.database.connection import EngineError
 from rulegen.targets.sql.dialect import Dialect
 from rulegen.targets.sql.file import ASSUMES_DECLARATIONS, FOR_TABLE
-from rulegen.targets.sql.tokens import SqlToken, tokenize
+from rulegen.targets.sql.syntax.tokens import SqlToken, tokenize
 
 _VIEW = re.compile(r"create( \w+)* view( (?!as\b)[^ (]+)+ as ")
 _WRITES = {"alter", "commit", "create", "delete", "drop", "insert", "into", "merge", "update"}

@@ -17,7 +17,7 @@ from rulegen.support.templating import render
 from rulegen.tables.database.connection import Database
 from rulegen.tables.database.remote import Remote
 from rulegen.targets.sql.query import Query, SelectItem
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.targets.sql.values import Fragment
 
 _MOST_SUMS = 1200  # in one query, since engines limit its columns

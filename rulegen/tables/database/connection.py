@@ -12,7 +12,7 @@ from rulegen.support.options import mention
 from rulegen.tables.url import database_file
 from rulegen.targets.sql.dialect import Dialect
 from rulegen.targets.sql.engines import ANSI, dialect_named, find_dialect
-from rulegen.targets.sql.hoisting import hoisted
+from rulegen.targets.sql.syntax.hoisting import hoisted
 
 BATCH_ROWS = 50_000
 
@@ -225,7 +225,8 @@ def _cause(error: Exception, secrets: Sequence[str] = (), known: str = "") -> st
     message calls it a password.
     """
     cause = getattr(error, "orig", None) or error
-    text = next((part for part in reversed(cause.args) if isinstance(part, str)), str(cause))
+    parts = (*cause.args, getattr(cause, "message", None))  # Trino's last argument is a query's id
+    text = next((part for part in reversed(parts) if isinstance(part, str) and part), str(cause))
     for secret in secrets:
         if not (_GUESSABLE.fullmatch(secret) or secret.lower() in known.lower()):
             text = text.replace(secret, "***")

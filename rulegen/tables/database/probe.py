@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rulegen.tables.database.connection import BATCH_ROWS, Database
 from rulegen.tables.database.remote import Remote
 from rulegen.targets.sql.schema import Storage
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 
 _SQLITE_TYPES: dict[frozenset[str], Storage] = {
     frozenset({"integer"}): "integer",

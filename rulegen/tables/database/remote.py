@@ -17,7 +17,7 @@ from rulegen.tables.where import Where, undeclared_columns
 from rulegen.targets.sql.dialect import Dialect
 from rulegen.targets.sql.query import Query
 from rulegen.targets.sql.schema import Schema, Storage, StoredColumn
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 
 # A column that only `--where` names takes its type, and its values, from so many of its own.
 _MOST_VALUES = 1_000_000

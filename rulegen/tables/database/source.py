@@ -15,10 +15,10 @@ from rulegen.tables.database.connection import BATCH_ROWS, Database, EngineError
 from rulegen.tables.database.types import storage_of
 from rulegen.tables.options import is_query
 from rulegen.targets.sql.engines import MYSQL, find_dialect
-from rulegen.targets.sql.keywords import is_identifier
 from rulegen.targets.sql.schema import Storage, storage_named
-from rulegen.targets.sql.spelling import Spelling
-from rulegen.targets.sql.tokens import tokenize
+from rulegen.targets.sql.syntax.keywords import is_identifier
+from rulegen.targets.sql.syntax.spelling import Spelling
+from rulegen.targets.sql.syntax.tokens import tokenize
 
 _NOT_IN_POLARS = re.compile(r"\b(INTERVAL|UNION|VARIANT|BIT|BIGNUM|GEOMETRY|UHUGEINT)\b")
 _PLAIN = {bool, int, float, str, bytes, date, time, Decimal}

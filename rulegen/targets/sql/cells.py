@@ -21,9 +21,9 @@ from rulegen.model.text import (
 )
 from rulegen.model.types import NUMBER, Type
 from rulegen.targets.sql.functions import spelling_of
-from rulegen.targets.sql.layout import case
 from rulegen.targets.sql.schema import Storage
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.layout import case
+from rulegen.targets.sql.syntax.spelling import Spelling
 
 _NUMBER = f"^{PLAIN_NUMBER}$"
 _DECIMAL = "^-?[0-9]+([.][0-9]+)?$"

@@ -128,7 +128,7 @@ class Dialect:
     all_but: tuple[str, str] | None = None
     other_shape: Shape | None = None
     fence: str | None = None  # ends a step that the engine would work out again at every use
-    fence_every: int = 1  # so many steps
+    unfenced_steps: int = 0  # a chain of no more than these needs none
     most_joined_rules: int = 0  # in a table of rules, beyond which a join to it is slow
     has_values: bool = True  # rows may be written as `VALUES (…), (…)`
     nests_with: bool = True  # a subquery may start with `WITH`

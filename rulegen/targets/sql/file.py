@@ -5,9 +5,9 @@ import re
 
 from rulegen.support.errors import RulegenError
 from rulegen.support.templating import render
-from rulegen.targets.sql.layout import wrapped
 from rulegen.targets.sql.query import Query
-from rulegen.targets.sql.spelling import Spelling, table_parts
+from rulegen.targets.sql.syntax.layout import wrapped
+from rulegen.targets.sql.syntax.spelling import Spelling, table_parts
 
 # `verify` tells from these words in a header which rows the query is meant for.
 ASSUMES_DECLARATIONS = "Assumes that each column has its declared type and spelling"

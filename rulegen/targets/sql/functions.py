@@ -15,8 +15,8 @@ from rulegen.model.expressions import Constant
 from rulegen.model.functions import GREATEST_LOG, LARGEST_TOLERANCE, LEAST_LOG, WHOLE_FROM
 from rulegen.model.types import CALENDAR_ENDS, DATE, DATE_TIME, Type
 from rulegen.plan.terms import Term
-from rulegen.targets.sql.layout import case
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.layout import case
+from rulegen.targets.sql.syntax.spelling import Spelling
 
 _SMALLEST_POWER = 1e-307
 _CAP = f"{LARGEST_TOLERANCE:.0e}"  # with an exponent, it is a float on every engine

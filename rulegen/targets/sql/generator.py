@@ -21,8 +21,8 @@ from rulegen.plan.steps import Branch, DecisionTree
 from rulegen.plan.terms import Apply, Atom, Chain, Slot, Term, needs_brackets
 from rulegen.targets.sql.functions import spelling_of
 from rulegen.targets.sql.inputs import Literals
-from rulegen.targets.sql.layout import case, indented
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.layout import case, indented
+from rulegen.targets.sql.syntax.spelling import Spelling
 
 
 class Leaf(NamedTuple):

@@ -25,7 +25,7 @@ from rulegen.targets.sql.schema import (
     StoredColumn,
     may_keep_collation,
 )
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.targets.sql.values import CELLS, INPUTS, Fragment, NamedValues
 
 # The literals that stand for each constant with which a slot is compared.

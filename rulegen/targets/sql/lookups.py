@@ -9,8 +9,8 @@ from math import isqrt
 from rulegen.model.expressions import Constant
 from rulegen.plan.steps import LoweredRule
 from rulegen.plan.terms import Atom
-from rulegen.targets.sql.layout import case
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.layout import case
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.targets.sql.values import Fragment
 
 NULL = "NULL"

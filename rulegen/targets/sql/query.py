@@ -7,21 +7,21 @@ from itertools import count
 from typing import NamedTuple
 
 from rulegen.plan.steps import Plan
-from rulegen.plan.terms import Slot
 from rulegen.support.errors import RulegenError
 from rulegen.support.templating import render
 from rulegen.targets.sql.dialect import Dialect
-from rulegen.targets.sql.layout import indented, wrapped
 from rulegen.targets.sql.schema import Schema, StoredColumn
-from rulegen.targets.sql.shapes import can_hold, candidates, step_count, widest_step
-from rulegen.targets.sql.spelling import Quoting, Spelling
+from rulegen.targets.sql.shapes import can_hold, candidates, shown_values, step_count, widest_step
 from rulegen.targets.sql.steps import QuerySteps
 from rulegen.targets.sql.subqueries import Subqueries, shares_joins
+from rulegen.targets.sql.syntax.layout import indented, wrapped
+from rulegen.targets.sql.syntax.spelling import Quoting, Spelling
 from rulegen.targets.sql.values import CELLS, INPUTS, Fragment, NamedValue, NamedValues, by_level
 
 # Stand-ins that no text can hold, while the query is laid out: for its table, which may be a
 # user's own query, and for a line break in a name.
 _TABLE, _LINE_BREAK = "\ud802", "\ud801"
+_WITH_STEPS = ("chain", "rule tables")
 _TEMPLATES = {"chain": "chain", "nested": "nested", "rule tables": "rule_tables"}
 
 
@@ -60,7 +60,9 @@ class Query:
         )
         self.spell.require_distinct([*(input.name for input in plan.inputs), *added])
         for self._shape, inlining in candidates(plan, dialect, schema, is_view):
-            values = NamedValues(plan, dialect, taken, self._refer, inlining, self._shown())
+            shown = {} if schema.names else shown_values(self._shape, plan, is_view)
+            self._shown = {key: prefix + name for key, name in shown.items()}
+            values = NamedValues(plan, dialect, taken, self._refer, inlining, self._shown)
             self.steps = QuerySteps(plan, schema, self.spell, self._shape, values, self._column)
             is_short = step_count(self._shape, values.named) <= dialect.max_steps
             width = widest_step(self._shape, values.named, self.width)
@@ -68,7 +70,11 @@ class Query:
             if is_short and is_last_shape:
                 self.require_columns(width, dialect.max_columns, "a step of the query")
             is_narrow = width <= (dialect.max_columns or width)
-            if is_short and is_narrow and can_hold(self._shape, values.named):
+            if (
+                is_short
+                and is_narrow
+                and can_hold(self._shape, values.named, [*self._shown.values()])
+            ):
                 return
         raise RulegenError(
             f"too many values are each worked out from the one before for `{dialect.name}`",
@@ -95,7 +101,7 @@ class Query:
         returned = (self.width if keep is None else len(keep)) + len(added)
         self.require_columns(returned, dialect.max_columns, "the query")
         carried, kept = self._row(keep)
-        shown = set(self._shown().values())
+        shown = set(self._shown.values())
         added = [item for item in added if item.name not in shown]
         text = render(
             f"sql/{_TEMPLATES.get(self._shape, 'joined')}.j2",
@@ -108,7 +114,7 @@ class Query:
             where=where,
             is_explained=not (self.schema.is_plain or self.schema.names),
             # DuckDB takes the first of two columns of one name, and a table may have any.
-            is_row_last=self.schema.names is None,
+            is_row_last=self.schema.names is None and self._shape == "chain",
             levels=by_level(named),
             by_level=by_level,
             fired={
@@ -138,17 +144,6 @@ class Query:
                 f"{holder} needs {count:,} columns, and {self.dialect.title} allows {most:,}",
                 "split the rule file in two: each decision adds three or four to the table's own",
             )
-
-    def _shown(self) -> dict[tuple[Slot, str], str]:
-        """Name the added columns that are returned from their own steps, which cannot be hidden."""
-        if self._shape != "nested" or self.schema.names is not None:
-            return {}
-        decided = {step.slot for step in self.plan.decisions.values()}
-        return {
-            (each.slot, "rule" if each.slot in decided else ""): self._prefix + each.name
-            for each in self.plan.outputs
-            if each.field == "rule" or each.slot not in decided
-        }
 
     def _row(self, keep: Sequence[str] | None) -> tuple[str, str]:
         """Give the table's columns that the steps carry along, and those that are returned."""
@@ -183,14 +178,14 @@ class Query:
             case "chain" | "nested" | "apply":
                 return name
             case "rule tables":
-                return f"{name}.id"
+                return name if named.type else f"{name}.id"
             case "subquery":
                 return name if named.type or shares_joins(self.plan) else f"{name}.value"
         return f"{_step_name(named.level)}.{name}"
 
     def _step_names(self, source: str) -> dict[int, str]:
         """Name the steps. A common table expression must not hide a table that `source` reads."""
-        words = set(re.findall(r"\w+", source.lower())) if self._shape == "chain" else set()
+        words = set(re.findall(r"\w+", source.lower())) if self._shape in _WITH_STEPS else set()
         return {
             level: next(name for n in count() if (name := _step_name(level) + "_" * n) not in words)
             for level in by_level(self.steps.values.named)

@@ -4,13 +4,16 @@ chain        Each step is a common table expression that adds columns to the row
              must leave them out again, so it needs the table's columns or a way to say "all but".
 nested       The same as subqueries, for standard SQL, in which those columns may have to stay.
 rule tables  Each decision is a small table of its rules, joined on the `CASE` that picks one.
-             Other values are written out where they are used.
+             A sum before it is a step that adds its own column. Other values are written out
+             where they are used.
 The others join each step to the row, in the engine's own way: see `templates/sql/joined.j2`.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from rulegen.plan.steps import Plan
+from rulegen.plan.terms import Slot
 from rulegen.targets.sql.dialect import Dialect, Shape
 from rulegen.targets.sql.schema import Schema
 from rulegen.targets.sql.values import CELLS, Inlining, NamedValue, by_level
@@ -30,7 +33,11 @@ def candidates(
     if other != "nested" and (is_known or dialect.all_but) and not (is_view and dialect.fence):
         yield "chain", Inlining()
     sizes = [len(step.rules) - 1 for step in plan.decisions.values()]
-    if schema.is_plain and sizes and max(sizes) <= dialect.most_joined_rules:
+    if (
+        schema.is_plain
+        and dialect.most_joined_rules
+        and max(sizes, default=0) <= dialect.most_joined_rules
+    ):
         yield "rule tables", Inlining(longest=_SHORT_VALUE)
     longest = _LONG_VALUE if other == "nested" and not is_known else 0
     for stride in range(1, _LONGEST_STRIDE + 1):
@@ -55,7 +62,24 @@ def widest_step(shape: Shape, named: Sequence[NamedValue], table_width: int) -> 
     return widest + (shape == "fenced")
 
 
-def can_hold(shape: Shape, named: Sequence[NamedValue]) -> bool:
-    """Tell whether a shape can name these values, whatever the engine's limits."""
-    is_only_rules = len(named) <= _MOST_RULE_TABLES and not any(value.type for value in named)
-    return shape != "rule tables" or is_only_rules
+def shown_values(shape: Shape, plan: Plan, is_view: bool) -> dict[tuple[Slot, str], str]:
+    """Name the added columns that are returned from their own steps, by their slots and roles."""
+    decided = {step.slot for step in plan.decisions.values()}
+    if shape == "nested":
+        shown = [each for each in plan.outputs if each.field == "rule" or each.slot not in decided]
+    elif shape == "rule tables" and not is_view:
+        shown = list(takewhile(lambda each: each.slot not in decided, plan.outputs))
+    else:
+        return {}
+    return {(each.slot, "rule" if each.slot in decided else ""): each.name for each in shown}
+
+
+def can_hold(shape: Shape, named: Sequence[NamedValue], shown: Sequence[str]) -> bool:
+    """Tell whether a shape can name these values, and return the `shown` ones in their order."""
+    if shape != "rule tables":
+        return True
+    values = [value for level in by_level(named).values() for value in level if value.type]
+    rules = [value for value in named if not value.type]
+    is_before_rules = all(need.type for value in values for need in value.fragment.needs)
+    is_shown = [value.name for value in values] == list(shown)
+    return is_shown and is_before_rules and len(rules) <= _MOST_RULE_TABLES

@@ -9,7 +9,7 @@ from typing import assert_never, cast
 from rulegen.model.expressions import Constant, number
 from rulegen.model.types import NUMBER, TEXT
 from rulegen.plan.builder import MAX_CHAIN
-from rulegen.plan.predicates import ALWAYS
+from rulegen.plan.predicates import ALWAYS, parts_of
 from rulegen.plan.steps import (
     Arm,
     Branch,
@@ -30,12 +30,12 @@ from rulegen.targets.sql.generator import Leaf, SqlGenerator
 from rulegen.targets.sql.inputs import InputReader, Literals
 from rulegen.targets.sql.lookups import NULL, FiredRule, lookup, ratio
 from rulegen.targets.sql.schema import Schema, StoredColumn
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.targets.sql.values import Fragment, NamedValues
 
-# Up to so many rules are tested as they are written, and are known by their ids. In a longer list
-# it pays to test a shared condition once, and to look a rule's columns up by its position.
-SHORT_LIST = 12
+# Up to so many rules are known by their ids, and in a longer list by their positions. They are
+# tested as they are written, unless they have so many conditions too that sharing some pays.
+_SHORT_LIST, _FEW_CONDITIONS = 12, 40
 
 _BEFORE_OUTCOME = re.compile(r"^(.* then |(\S+: )?(else|always) )")
 _SHORT_ENOUGH_TO_REPEAT = 60
@@ -202,12 +202,15 @@ class QuerySteps:
 
 
 def _is_short(step: Decide) -> bool:
-    return len(step.rules) - step.can_be_invalid <= SHORT_LIST + 1
+    return len(step.rules) - step.can_be_invalid <= _SHORT_LIST + 1
 
 
 def _as_written(step: PlanStep) -> PlanStep:
     """Give a short decision a tree that tests its rules one by one, as the file has them."""
-    if not (isinstance(step, Decide) and _is_short(step)):
+    if not isinstance(step, Decide):
+        return step
+    conditions = sum(len(parts_of(rule.predicate)) for rule in step.rules)
+    if conditions > _FEW_CONDITIONS and not _is_short(step):
         return step
     last = len(step.rules) - 1 - step.can_be_invalid
     tests = step.wins or [rule.predicate for rule in step.rules[:last]]

@@ -9,7 +9,7 @@ from dataclasses import replace
 from math import ceil
 
 from rulegen.plan.steps import Plan
-from rulegen.targets.sql.spelling import Spelling
+from rulegen.targets.sql.syntax.spelling import Spelling
 from rulegen.targets.sql.values import Fragment, NamedValue
 
 _MOST_JOINS = 32  # the other half is left for a query that uses this one as a view

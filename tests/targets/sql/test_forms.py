@@ -8,9 +8,9 @@ import sqlglot
 
 from rulegen import RulegenError, load, parse
 from rulegen.targets.sql.engines import DIALECTS, SQLSERVER
-from rulegen.targets.sql.hoisting import hoisted
 from rulegen.targets.sql.query import Query
 from rulegen.targets.sql.schema import Schema, StoredColumn
+from rulegen.targets.sql.syntax.hoisting import hoisted
 from tests.helpers.engines import each
 from tests.helpers.random_rules import random_file
 from tests.helpers.sql import compiled

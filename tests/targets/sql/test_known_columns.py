@@ -224,6 +224,17 @@ def test_a_scorecard_is_a_sum_of_cases_by_attribute():
 """ in rules.to_sql(plain=True)
 
 
+def test_a_plain_scorecard_needs_no_join_to_each_row(database):
+    rules = parse(
+        "input age: number\ndecide sum points: number\n  young: if age <= 25 then 12\n"
+        "  old: if age > 70 then 5\ndecide risk: high, low\n  if points > 9 then high\n  else low"
+    )
+    load_cases(database, rules.book, [{"age": 20.0}])
+    query = compiled(database, rules, "plain", reasons=1)
+    assert "json" not in query.lower()
+    assert database.rows(query)[1] == [(0, 20.0, 12.0, "young", "high", "1", None, None)]
+
+
 def test_only_a_long_list_is_nested():
     def query(count):
         lines = (f"  if w = {'ab'[at % 2]} and x = {at} then y" for at in range(count))

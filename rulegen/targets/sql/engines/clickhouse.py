@@ -59,8 +59,8 @@ CLICKHOUSE = Dialect(
     },
     pick="[{0}][{1}]",
     all_but=("t.*", "t.* EXCEPT ({0})"),
-    # Planning takes twice as long for each step that uses the last one twice, up to a `LIMIT`.
+    # Without a `LIMIT` on each step, the time to plan a long chain grows exponentially.
     fence=f"LIMIT {2**64 - 1}",
-    fence_every=8,
+    unfenced_steps=8,
     max_steps=40,
 )

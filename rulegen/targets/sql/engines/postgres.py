@@ -39,7 +39,7 @@ POSTGRES = Dialect(
     pick_json="({0}::jsonb ->> ({1} - 1))",
     other_shape="fenced",
     fence="OFFSET 0",
-    most_joined_rules=12,  # a hash join works out its key twice
+    most_joined_rules=24,  # a hash join works out its key twice
     max_columns=1664,
     max_view_columns=1600,
 )

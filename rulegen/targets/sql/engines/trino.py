@@ -16,7 +16,7 @@ TRINO = Dialect(
     ),
     holds_text="NOT regexp_like(typeof({0}), 'int$|^integer|^decimal|double|real|boolean')",
     holds_numbers="regexp_like(typeof({0}), 'int$|^integer|^decimal|double|real')",
-    holds_decimals="regexp_like(typeof({0}), '^decimal|double|real')",
+    holds_decimals="regexp_like(typeof({0}), '^decimal|double|real|^timestamp')",
     holds_booleans="typeof({0}) = 'boolean'",
     inexact_numbers=(
         (
@@ -28,7 +28,8 @@ TRINO = Dialect(
     trim_spaces="trim({0}, U&' \\0009\\000d\\000a\\00a0\\3000')",
     matches="regexp_like({0}, {1})",
     fail="CAST(fail({0}) AS {1})",
-    unlowered="ς",
+    unlowered=None,  # its Java may not know the newest letters
+    is_ascii="length(to_utf8({0})) = length({0})",
     contains="strpos({0}, {1}) > 0",
     ends_with="substr({0}, -{length}) = {1}",
     finite="CASE WHEN is_finite({0}) THEN {0} END",

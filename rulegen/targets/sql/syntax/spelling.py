@@ -13,8 +13,8 @@ from rulegen.model.types import Type, Value
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import one_line
 from rulegen.targets.sql.dialect import Dialect
-from rulegen.targets.sql.keywords import is_identifier, is_reserved
 from rulegen.targets.sql.schema import DOUBLE_DIGITS
+from rulegen.targets.sql.syntax.keywords import is_identifier, is_reserved
 
 Quoting = Literal["always", "needed", "bare"]
 

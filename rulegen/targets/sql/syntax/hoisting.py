@@ -1,7 +1,7 @@
 """Moves each `WITH` to the start of its statement, the only place that SQL Server allows."""
 
 from rulegen.targets.sql.dialect import Dialect
-from rulegen.targets.sql.tokens import tokenize
+from rulegen.targets.sql.syntax.tokens import tokenize
 
 
 def hoisted(sql: str, dialect: Dialect) -> str:

@@ -7,7 +7,7 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from rulegen.targets.sql.dialect import Dialect
-from rulegen.targets.sql.tokens import SqlToken, tokenize
+from rulegen.targets.sql.syntax.tokens import SqlToken, tokenize
 
 WIDTH = 100
 

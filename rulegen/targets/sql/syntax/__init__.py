@@ -1,0 +1,1 @@
+"""Spells, lays out and splits the text of SQL, whatever the query."""
