@@ -25,6 +25,8 @@ from rulegen.targets.sql.schema import Storage
 from rulegen.targets.sql.syntax.layout import case
 from rulegen.targets.sql.syntax.spelling import Spelling
 
+Arms = list[tuple[str, str]]  # of a `CASE`: each one's test and value
+
 _NUMBER = f"^{PLAIN_NUMBER}$"
 _DECIMAL = "^-?[0-9]+([.][0-9]+)?$"
 _DATE = f"^[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}({TIME_OF_DAY})?$"
@@ -66,9 +68,9 @@ class CellReader:
         dialect, text = self._dialect, f"trim({column})"
         parse = dialect.parse_number if not may_cast else None
         number = (parse or f"CAST({{0}} AS {dialect.types.number})").format(text)
-        failure = self._unreadable(name, column, NUMBER)
-        arms = f"WHEN {self.is_decimal(column)} THEN {number} WHEN {text} <> '' THEN {failure}"
-        return f"CASE {arms} END"
+        message = self._message(name, f"is not {_EXPECTED['number']}", column)
+        arms = self._stopping([(self.is_decimal(column), number)], f"{text} <> ''", message, NUMBER)
+        return " ".join(["CASE", *(f"WHEN {test} THEN {value}" for test, value in arms), "END"])
 
     def text(self, column: str, reading: Reading, capitals: str | None = None) -> str:
         """Read a column as trimmed text that is missing if blank. With `capitals`, fold it too."""
@@ -134,8 +136,8 @@ class CellReader:
                 for truth, words in ((True, TRUE_WORDS), (False, FALSE_WORDS))
             ]
         blanks = BLANK_WORDS + _INFINITIES * type.is_numeric
-        failure = self._unreadable(name, word, type)
-        return _case([*arms, (self._among(word, blanks, negated=True), failure)])
+        message = self._message(name, f"is not {_EXPECTED[type.kind]}", word)
+        return _case(self._stopping(arms, self._among(word, blanks, negated=True), message, type))
 
     def key(self, key: str, name: str, reading: Reading) -> str:
         """Respell or blank a text's key as its input says, or stop the query at a near miss."""
@@ -144,19 +146,20 @@ class CellReader:
         for meant in dict.fromkeys(reading.replaced.values()):
             others = (other for other, its in reading.replaced.items() if its == meant)
             arms.append((self._among(key, others), "NULL" if meant is None else spell.text(meant)))
-        failure = self._fail(name, "is not spelled as it is listed", key, type)
+        message = self._message(name, "is not spelled as it is listed", key)
         # These are the two ways of `loosened`: it drops the dashes between words, and keeps others.
         if words := [loose for loose in reading.alike if loosened(f"{loose}-{loose}") == loose * 2]:
             is_alike = self._among(self._replaced(key, INNER_SPACES + DASHES, ""), words)
-            arms.append((f"{is_alike}\nAND {self.trimmed(key, DASHES)} = {key}", failure))
+            is_alike += f"\nAND {self.trimmed(key, DASHES)} = {key}"
+            arms = self._stopping(arms, is_alike, message, type)
         if others_alike := sorted(reading.alike.keys() - words):
             dashed = self._replaced(self._replaced(key, INNER_SPACES, ""), DASHES[1:], "-")
-            arms.append((self._among(dashed, others_alike), failure))
+            arms = self._stopping(arms, self._among(dashed, others_alike), message, type)
         return _case(arms, key)
 
     def refusing(self, stored: Iterable[str], column: str, text: str, name: str, type: Type) -> str:
         """Give a column's `text`, or stop the query if its type is among those `stored`."""
-        dialect, arms = self._dialect, []
+        dialect, arms = self._dialect, Arms()
         tests = {"boolean": dialect.holds_booleans, "number": dialect.holds_numbers}
         for kind in () if self._is_text else stored:
             if test := tests[kind]:
@@ -164,8 +167,8 @@ class CellReader:
                 is_given = f"{column} IS NOT NULL"
                 if dialect.not_finite and kind == "number":
                     is_given = f"NOT ({dialect.not_finite.format(cell)})"
-                failure = self._fail(name, f"is text, not a {kind}", cell, type)
-                arms.append((f"{test.format(column)} AND {is_given}", failure))
+                message = self._message(name, f"is text, not a {kind}", cell)
+                arms = self._stopping(arms, f"{test.format(column)} AND {is_given}", message, type)
         return _case(arms, text)
 
     def capitals(self, letters: set[str] | None, absent: str = "") -> list[str]:
@@ -207,7 +210,7 @@ class CellReader:
         dialect = self._dialect
         return (dialect.midnight or f"CAST({{0}} AS {dialect.types.date_time})").format(day)
 
-    def _numbers(self, column: str, word: str) -> list[tuple[str, str]]:
+    def _numbers(self, column: str, word: str) -> Arms:
         dialect = self._dialect
         cast = f"CAST({{0}} AS {dialect.types.number})"
         stored, parsed = cast.format(column), (dialect.parse_number or cast).format(word)
@@ -238,18 +241,16 @@ class CellReader:
         seconds = f"3600 * ({h} + {_case(noon, '0')}) + 60 * {m} + {s}"
         return "\n".join(tests), dialect.add_seconds.format(self.midnight(day), seconds)
 
-    def _unreadable(self, name: str, text: str, type: Type) -> str:
-        """Stop the query at text that is no value of a type."""
-        return self._fail(name, f"is not {_EXPECTED[type.kind]}", text, type)
+    def _stopping(self, arms: Arms, test: str, message: str, type: Type) -> Arms:
+        """Add to the arms of a `CASE` for a type one that stops the query with a message."""
+        dialect = self._dialect
+        if dialect.is_eager:
+            message = _case([*((earlier, "NULL") for earlier, _ in arms), (test, message)])
+        stop = dialect.fail.format(message, dialect.types.of(NUMBER if type.is_textual else type))
+        return [*arms, (test, f"CAST({stop} AS {dialect.types.text})" if type.is_textual else stop)]
 
-    def _fail(self, name: str, fault: str, word: str, type: Type) -> str:
-        """Stop the query with a message about a word, in place of a value of a type."""
-        dialect, spell = self._dialect, self._spell
-        message = spell.concat([spell.text(f"column `{name}` {fault}: "), word])
-        failure = dialect.fail.format(
-            message, dialect.types.of(NUMBER if type.is_textual else type)
-        )
-        return f"CAST({failure} AS {dialect.types.text})" if type.is_textual else failure
+    def _message(self, name: str, fault: str, text: str) -> str:
+        return self._spell.concat([self._spell.text(f"column `{name}` {fault}: "), text])
 
     def _replaced(self, text: str, characters: str, by: str) -> str:
         pairs = "".join(f", {self._spell.text(c)}, '{by}')" for c in characters)
@@ -262,7 +263,7 @@ class CellReader:
         return self._spell.among(word, list(map(self._spell.text, words)), negated)
 
 
-def _case(arms: list[tuple[str, str]], otherwise: str | None = None) -> str:
+def _case(arms: Arms, otherwise: str | None = None) -> str:
     whens = [f"WHEN {when} THEN {value}" for when, value in arms]
     if otherwise is None:
         return case("CASE", whens) if whens[1:] else f"CASE {whens[0]} END"

@@ -95,6 +95,7 @@ class Dialect:
     parse_number: str | None = None
     parse_date: str = "CAST(substr({0}, 1, 10) AS DATE)"
     fail: str = "CAST({0} AS {1})"  # stops the query with a message, in place of a value of a type
+    is_eager: bool = False  # it may work that out for other rows too, so their message is NULL
 
     # Text
     ignores_case: bool = False  # unless it has been through `to_text`
@@ -128,7 +129,7 @@ class Dialect:
     all_but: tuple[str, str] | None = None
     other_shape: Shape | None = None
     fence: str | None = None  # ends a step that the engine would work out again at every use
-    unfenced_steps: int = 0  # a chain of no more than these needs none
+    long_chain: tuple[int, str] | None = None  # ends a query that has more than so many steps
     most_joined_rules: int = 0  # in a table of rules, beyond which a join to it is slow
     has_values: bool = True  # rows may be written as `VALUES (…), (…)`
     nests_with: bool = True  # a subquery may start with `WITH`

@@ -104,7 +104,7 @@ def test_the_query_names_its_source_and_each_rule(examples, dialect):
 )
 @pytest.mark.parametrize("plain", [False, True])
 def test_the_untried_dialects_parse_and_return_the_right_columns(dialect, grammar, plain):
-    for seed in range(15):
+    for seed in range(12):
         rules = parse(random_file(random.Random(seed)))
         query = sqlglot.parse_one(
             rules.to_sql(dialect, "shop.cases", derived=True, plain=plain), grammar

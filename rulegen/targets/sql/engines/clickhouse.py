@@ -42,6 +42,7 @@ CLICKHOUSE = Dialect(
     is_date="match({0}, {1}) AND toString(toDate32OrNull(left({0}, 10))) = left({0}, 10)",
     parse_date="toDate32OrNull(left({0}, 10))",
     fail="CAST(toFloat64(ifNull({0}, '0')) AS {1})",  # the message of `throwIf` must be constant
+    is_eager=True,
     translate="translateUTF8({0}, {1}, {2})",
     contains="position({0}, {1}) > 0",
     starts_with="startsWith({0}, {1})",
@@ -59,8 +60,7 @@ CLICKHOUSE = Dialect(
     },
     pick="[{0}][{1}]",
     all_but=("t.*", "t.* EXCEPT ({0})"),
-    # Without a `LIMIT` on each step, the time to plan a long chain grows exponentially.
-    fence=f"LIMIT {2**64 - 1}",
-    unfenced_steps=8,
+    # Merging the steps takes exponential time.
+    long_chain=(6, "SETTINGS query_plan_merge_expressions = 0"),
     max_steps=40,
 )
