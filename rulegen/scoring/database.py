@@ -80,33 +80,38 @@ def _selection(database: Database, book: RuleBook, options: ScoreOptions) -> tup
         table = meeting(database, table, book, options.where)
         if options.limit is None:
             return table, _query(book, table, options)
-    spell, names = Spelling(table.dialect), table.outline.names
-    new = [options.prefix + output.name for output in plan.outputs]
-    kept = [*kept_columns(table.outline, plan, options), *new]
-    columns = ", ".join(f"t.{spell.exact_name(name)}" for name in kept)
-    # SQL keeps no order of its own, so ties go by the order in which the engine reads the rows.
-    numbered = f"(SELECT t.*, {table.dialect.row_number} AS {_POSITION} FROM {table.sql} AS t)"
-    query = table.query(
-        scoring_plan(book, options.derived, table.dialect.max_depth, options.reasons),
-        prefix=options.prefix,
-    )
-    passed = [name for name in names if name_key(name) not in map(name_key, new)]
-    sql = query.select(numbered, query.added(), [*passed, _POSITION])
-    scored = replace(
-        table, sql=f"(\n{sql}\n)", outline=outline([*passed, _POSITION, *new], table.outline.source)
-    )
+    scored, spell = _numbered_and_scored(book, table, options), Spelling(table.dialect)
     if added:
         scored = meeting(database, scored, RuleBook((*book.statements, *added)), options.where)
+    new = (options.prefix + output.name for output in plan.outputs)
+    kept = [*kept_columns(table.outline, plan, options), *new]
+    columns = ", ".join(f"t.{spell.exact_name(name)}" for name in kept)
     if options.limit is None:
         return table, f"SELECT {columns} FROM {scored.sql} AS t"
-    score = "t." + spell.exact_name(
-        options.prefix + ranking_column(book, plan, options.decision).name
-    )
-    is_share = isinstance(options.limit, float)
-    rows = database.rows(f"SELECT count(*) FROM {scored.sql} AS t")[0][0] if is_share else 0
+    score = spell.exact_name(options.prefix + ranking_column(book, plan, options.decision).name)
+    return table, _best_first(database, scored, columns, f"t.{score}", options.limit)
+
+
+def _numbered_and_scored(book: RuleBook, table: Remote, options: ScoreOptions) -> Remote:
+    """Add to a table each row's position, and the scored columns in place of any of their names."""
+    plan = scoring_plan(book, options.derived, table.dialect.max_depth, options.reasons)
+    query = table.query(plan, prefix=options.prefix)
+    added = query.added()
+    new = {name_key(item.name) for item in added}
+    kept = [*(name for name in table.outline.names if name_key(name) not in new), _POSITION]
+    # SQL keeps no order of its own, so ties go by the order in which the engine reads the rows.
+    numbered = f"(SELECT t.*, {table.dialect.row_number} AS {_POSITION} FROM {table.sql} AS t)"
+    columns = outline([*kept, *(item.name for item in added)], table.outline.source)
+    return replace(table, sql=f"(\n{query.select(numbered, added, kept)}\n)", outline=columns)
+
+
+def _best_first(database: Database, table: Remote, columns: str, score: str, limit: float) -> str:
+    """Write the query for the rows with the highest score: so many, or such a share of them."""
+    is_share = isinstance(limit, float)
+    rows = database.rows(f"SELECT count(*) FROM {table.sql} AS t")[0][0] if is_share else 0
     order = f"CASE WHEN {score} IS NULL THEN 1 ELSE 0 END, {score} DESC, t.{_POSITION}"
-    source = f"{scored.sql} AS t ORDER BY {order}"
-    return table, table.dialect.first_rows.format(columns, source, rows_wanted(options.limit, rows))
+    source = f"{table.sql} AS t ORDER BY {order}"
+    return table.dialect.first_rows.format(columns, source, rows_wanted(limit, rows))
 
 
 def _query(book: RuleBook, table: Remote, options: ScoreOptions) -> str:

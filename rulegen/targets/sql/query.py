@@ -54,27 +54,14 @@ class Query:
         self.spell = Spelling(dialect, quoting)
         added = [prefix + output.name for output in plan.outputs]
         own = schema.names or [input.name for input in plan.inputs]
-        self.width, taken = (
-            len(own),
-            [table, *own, *added],
-        )
+        self.width, taken = len(own), [table, *own, *added]
         self.spell.require_distinct([*(input.name for input in plan.inputs), *added])
         for self._shape, inlining in candidates(plan, dialect, schema, is_view):
             shown = {} if schema.names else shown_values(self._shape, plan, is_view)
             self._shown = {key: prefix + name for key, name in shown.items()}
             values = NamedValues(plan, dialect, taken, self._refer, inlining, self._shown)
             self.steps = QuerySteps(plan, schema, self.spell, self._shape, values, self._column)
-            is_short = step_count(self._shape, values.named) <= dialect.max_steps
-            width = widest_step(self._shape, values.named, self.width)
-            is_last_shape = self._shape == (dialect.other_shape or "chain")
-            if is_short and is_last_shape:
-                self.require_columns(width, dialect.max_columns, "a step of the query")
-            is_narrow = width <= (dialect.max_columns or width)
-            if (
-                is_short
-                and is_narrow
-                and can_hold(self._shape, values.named, [*self._shown.values()])
-            ):
+            if self._fits(values.named):
                 return
         raise RulegenError(
             f"too many values are each worked out from the one before for `{dialect.name}`",
@@ -101,7 +88,7 @@ class Query:
         returned = (self.width if keep is None else len(keep)) + len(added)
         self.require_columns(returned, dialect.max_columns, "the query")
         carried, kept = self._row(keep)
-        shown = set(self._shown.values())
+        shown, fired = set(self._shown.values()), self.steps.fired.values()
         added = [item for item in added if item.name not in shown]
         text = render(
             f"sql/{_TEMPLATES.get(self._shape, 'joined')}.j2",
@@ -117,11 +104,7 @@ class Query:
             is_row_last=self.schema.names is None and self._shape == "chain",
             levels=by_level(named),
             by_level=by_level,
-            fired={
-                each.fragment.needs[0]: each
-                for each in self.steps.fired.values()
-                if each.fragment.needs
-            },
+            fired={need: rule for rule in fired for need in rule.fragment.needs},
             subqueries=Subqueries(self.plan, named, self.spell),
             step_name=self._step_names(source).__getitem__,
             name=lambda name: _unbroken(self.spell.own_name(name)),
@@ -145,15 +128,25 @@ class Query:
                 "split the rule file in two: each decision adds three or four to the table's own",
             )
 
+    def _fits(self, named: Sequence[NamedValue]) -> bool:
+        """Tell whether the shape can hold these values. Refuse them if no other is any wider."""
+        dialect, shape = self.dialect, self._shape
+        if step_count(shape, named) > dialect.max_steps:
+            return False
+        width = widest_step(shape, named, self.width)
+        if shape == (dialect.other_shape or "chain"):
+            self.require_columns(width, dialect.max_columns, "a step of the query")
+        is_narrow = width <= (dialect.max_columns or width)
+        return is_narrow and can_hold(shape, named, list(self._shown.values()))
+
     def _row(self, keep: Sequence[str] | None) -> tuple[str, str]:
         """Give the table's columns that the steps carry along, and those that are returned."""
         named, names = self.steps.values.named, self.schema.names
         is_chained = self._shape in ("chain", "nested") and named
         if keep is None and is_chained and self.dialect.all_but:
             carried, kept = self.dialect.all_but
-            return carried, kept.format(
-                ", ".join(self.spell.own_name(value.name) for value in named)
-            )
+            own = (self.spell.own_name(value.name) for value in named)
+            return carried, kept.format(", ".join(own))
         keep = names if keep is None and is_chained else keep
         kept = "t.*" if keep is None else self._listed(keep)
         if keep is None or keep == names:
@@ -167,10 +160,8 @@ class Query:
         return ", ".join(sql if sql == name else f"t.{sql}" for name, sql in written.items())
 
     def _column(self, column: StoredColumn) -> str:
-        is_stored = self.schema.names is not None
-        return "t." + _unbroken(
-            (self.spell.exact_name if is_stored else self.spell.name)(column.name)
-        )
+        write = self.spell.name if self.schema.names is None else self.spell.exact_name
+        return f"t.{_unbroken(write(column.name))}"
 
     def _refer(self, named: NamedValue) -> str:
         name = _unbroken(self.spell.own_name(named.name))

@@ -32,12 +32,8 @@ def candidates(
     # A fence would keep a filter on a view from reaching the table's index.
     if other != "nested" and (is_known or dialect.all_but) and not (is_view and dialect.fence):
         yield "chain", Inlining()
-    sizes = [len(step.rules) - 1 for step in plan.decisions.values()]
-    if (
-        schema.is_plain
-        and dialect.most_joined_rules
-        and max(sizes, default=0) <= dialect.most_joined_rules
-    ):
+    longest_list = max((len(step.rules) - 1 for step in plan.decisions.values()), default=0)
+    if schema.is_plain and dialect.most_joined_rules >= max(longest_list, 1):
         yield "rule tables", Inlining(longest=_SHORT_VALUE)
     longest = _LONG_VALUE if other == "nested" and not is_known else 0
     for stride in range(1, _LONGEST_STRIDE + 1):
