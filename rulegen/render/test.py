@@ -36,7 +36,8 @@ class TestRunView(TestRun):
         tally = f"{counted(self.passed, 'test')} passed" if self.total else "no tests"
         tally += f" ({self.proved:,} proved)" if self.proved else ""
         lines.append(f"{self.source}: {tally}" + f", {len(self.failures):,} failed" * (not self.ok))
-        for name, ids in self.unreached.items():
+        has_only_proofs = 0 < self.proved == self.total  # which are about every case
+        for name, ids in () if has_only_proofs else self.unreached.items():
             lines.append(f"  no test reaches these rules of `{name}`: {listing(ids, most=50)}")
         return "\n".join(lines)
 

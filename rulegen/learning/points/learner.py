@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulegen.learning.data.dataset import Dataset, core_size, dataset_of, search_sample
-from rulegen.learning.data.examples import Examples, LearnerSettings
+from rulegen.learning.data.examples import Categorical, Examples, LearnerSettings
 from rulegen.learning.points.candidates import SearchSpace
 from rulegen.learning.points.penalty import Banding, Penalty, Support
 from rulegen.learning.points.search import AdditiveModel, AdditiveSearch
@@ -149,8 +149,10 @@ def _search_for(
         support = _default_support(sample, least_rows)
     if banding:
         first, second = constraints.heights(sample.classes)
-        # The ranges and the sets of one list would overlap, so only its first form is tested.
-        untested = [index for index, name in enumerate(names) if name in names[:index]]
+        # Bands in two forms of one attribute would overlap. Sets can do all that ranges can.
+        forms = {name: index for index, name in reversed(list(enumerate(names)))}
+        forms |= {a.name: i for i, a in enumerate(sample.attributes) if isinstance(a, Categorical)}
+        untested = [index for index, name in enumerate(names) if forms[name] != index]
         directions *= 1 if second > first else -1
         space = SearchSpace(attributes, directions, support, 1, has_ramps=False, untested=untested)
     else:

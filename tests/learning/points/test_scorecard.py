@@ -1,5 +1,6 @@
 """Scorecards: their form, their scale, their constraints, and learning around a file's rules."""
 
+import calendar
 import logging
 import pickle
 from functools import cache
@@ -232,3 +233,12 @@ def test_the_estimator_gives_the_files_score_and_ranks_by_points():
     assert model.classes_[chances.argmax(axis=1)].tolist() == scored["y_outcome"].tolist()
     by_points = roc_auc_score(new.y == "bad", scored["y_points_outcome"])
     assert roc_auc_score(new.y == "bad", chances[:, 0]) == pytest.approx(by_points)
+
+
+def test_months_apart_can_share_a_band():
+    rng = np.random.default_rng(0)
+    months = rng.choice(list(calendar.month_abbr)[1:], 3000)
+    is_bad = rng.random(3000) < np.where(np.isin(months, ["Mar", "Oct"]), 0.6, 0.1)
+    table = pd.DataFrame({"month": months, "y": np.where(is_bad, "bad", "good")})
+    card = rulegen.learn(table, target="y", method="points")
+    assert "if month in (Mar, Oct) then" in str(card)
