@@ -225,6 +225,7 @@ class Clickhouse(Engine):
         self._session = _imported("chdb.session").Session(str(folder / "data"))
         self._file = folder / "rows.parquet"
         self.execute("SET max_threads = 1, schema_inference_use_cache_for_file = 0")
+        self.execute("SET max_query_size = 10000000, max_ast_elements = 1000000")
         atexit.register(self._session.close)
 
     def execute(self, sql):

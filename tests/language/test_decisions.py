@@ -28,7 +28,7 @@ INPUTS = "input x: number\ninput t: text\n"
         ("decide r: a, b\n else a, 1", "declare each output"),
         ("decide r: number\n else 1,500", "thousands separator"),
         ("decide sum r: number\n if x > 1 then 2 [1 of 2]", "`[44 cases]`"),
-        ("decide r: number\n if x > 1 then 2 [2 cases]", "`[41 of 44]`"),
+        ("decide r: a, b\n if x > 1 then a [2 cases]", "`[41 of 44]`"),
         ("decide all r: a, b\nlet z = (c in r)", 'unknown value "c"'),
         ("decide all r: a, b\nlet z = (r = a)", "write `a in NAME`"),
         ("decide all r: text\nlet z = (t in r)", "write the value itself"),

@@ -213,7 +213,8 @@ class CellReader:
     def _numbers(self, column: str, word: str) -> Arms:
         dialect = self._dialect
         cast = f"CAST({{0}} AS {dialect.types.number})"
-        stored, parsed = cast.format(column), (dialect.parse_number or cast).format(word)
+        stored = (dialect.stored_number or cast).format(column)
+        parsed = (dialect.parse_number or cast).format(word)
         is_number = (dialect.is_number or dialect.matches).format(word, self._spell.text(_NUMBER))
         if self._is_text:
             return [(is_number, self._finite(parsed))]

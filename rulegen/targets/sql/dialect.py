@@ -92,6 +92,7 @@ class Dialect:
     matches: str = ""
     is_number: str | None = None  # without these two, `matches` decides
     is_date: str | None = None
+    stored_number: str | None = None  # a cast that cannot fail, if one may be tried on any text
     parse_number: str | None = None
     parse_date: str = "CAST(substr({0}, 1, 10) AS DATE)"
     fail: str = "CAST({0} AS {1})"  # stops the query with a message, in place of a value of a type
@@ -112,6 +113,9 @@ class Dialect:
     # Calculations
     finite: str | None = None  # without it, the engine has no infinities
     overflows: bool = True  # to an infinity, and not with an error
+    # Whether each part of a long sum is checked for that, which also stops a planner from merging
+    # the parts into one expression that is too deep
+    checks_subtotals: bool = True
     # A date or date time `{0}` moved by the whole number `{1}`, and the midnight that starts a date
     add_days: str = "{0} + CAST({1} AS INTEGER)"
     add_seconds: str = "{0} + INTERVAL '1' SECOND * CAST({1} AS BIGINT)"
@@ -130,6 +134,7 @@ class Dialect:
     other_shape: Shape | None = None
     fence: str | None = None  # ends a step that the engine would work out again at every use
     long_chain: tuple[int, str] | None = None  # ends a query that has more than so many steps
+    largest_chain: tuple[int, int] | None = None  # its steps and columns, if it must stay small
     most_joined_rules: int = 0  # in a table of rules, beyond which a join to it is slow
     has_values: bool = True  # rows may be written as `VALUES (…), (…)`
     nests_with: bool = True  # a subquery may start with `WITH`

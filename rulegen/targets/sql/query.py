@@ -131,9 +131,11 @@ class Query:
     def _fits(self, named: Sequence[NamedValue]) -> bool:
         """Tell whether the shape can hold these values. Refuse them if no other is any wider."""
         dialect, shape = self.dialect, self._shape
-        if step_count(shape, named) > dialect.max_steps:
+        if (steps := step_count(shape, named)) > dialect.max_steps:
             return False
         width = widest_step(shape, named, self.width)
+        if shape == "chain" and dialect.largest_chain:
+            return steps <= dialect.largest_chain[0] and width <= dialect.largest_chain[1]
         if shape == (dialect.other_shape or "chain"):
             self.require_columns(width, dialect.max_columns, "a step of the query")
         is_narrow = width <= (dialect.max_columns or width)

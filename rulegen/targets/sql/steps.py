@@ -60,7 +60,7 @@ class QuerySteps:
         self._is_brief = schema.is_plain or schema.names is not None
         plan = replace(plan, steps=tuple(map(_as_written, plan.steps)))
         self._decisions = {step.slot: step for step in plan.decisions.values()}
-        self._subtotals = plan.subtotals
+        self._subtotals = set() if spell.dialect.checks_subtotals else plan.subtotals
         self._inputs = InputReader(plan, schema, spell, values, column)
         self._slots: dict[Slot, Fragment] = {}
         self._literals: dict[Slot, Literals] = {}

@@ -36,6 +36,7 @@ DUCKDB = Dialect(
     fail="error({0})",
     unlowered="ς",
     finite="CASE WHEN isfinite({0}) THEN {0} END",
+    checks_subtotals=False,  # planning takes longer for every step
     add_seconds="{0} + to_microseconds(CAST({1} AS BIGINT) * 1000000)",
     position="list_position([{0}], {1})",  # a long IN becomes a join, which reorders the rows
     pick="[{0}][{1}]",

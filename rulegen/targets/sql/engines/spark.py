@@ -33,6 +33,7 @@ SPARK = Dialect(
     ),
     trim="btrim({0}, {1})",
     matches="{0} RLIKE {1}",
+    stored_number="try_cast({0} AS DOUBLE)",
     fail="raise_error({0})",
     starts_with="startswith({0}, {1})",
     ends_with="endswith({0}, {1})",
@@ -44,5 +45,7 @@ SPARK = Dialect(
     },
     pick="element_at(array({0}), {1})",
     all_but=("t.*, struct(t.*) AS table_row_", "table_row_.*"),  # `* EXCEPT` needs version 4
+    largest_chain=(16, 400),  # the analyzer copies every column at every step
+    other_shape="lateral",
     max_steps=80,
 )
