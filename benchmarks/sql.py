@@ -140,9 +140,8 @@ def compare(
 
 
 def _require_same(engine: engines.Engine, *queries: str) -> None:
-    """Check that queries give the same rows, for the first few of the table."""
-    few = "FROM (SELECT * FROM cases LIMIT 2000)"
-    some = (re.sub(r'FROM "?cases"?( AS t)?', f"{few} AS t", query) for query in queries)
+    """Check that queries give the same rows, on a few of the table's."""
+    some = (re.sub(r'FROM "?cases"?( AS t)?', "FROM few AS t", query) for query in queries)
     first, second = (sorted(engine.rows(query)[1], key=str) for query in some)
     assert first == second
 
@@ -167,7 +166,8 @@ def load(name: str, frame: pd.DataFrame, rows: int) -> None:
     types = {column: kinds.get(dtype.kind, "text") for column, dtype in frame.dtypes.items()}
     engine.load("sample", types, frame.astype(object).where(frame.notna(), None).values.tolist())
     copies = f"generate_series(1, {-(-rows // len(frame))}) AS copies"
-    engine.execute("DROP TABLE IF EXISTS cases")
+    engine.execute("DROP TABLE IF EXISTS cases; DROP TABLE IF EXISTS few")
+    engine.execute("CREATE TABLE few AS SELECT * FROM sample LIMIT 2000")
     engine.execute(f"CREATE TABLE cases AS SELECT sample.* FROM {copies}, sample LIMIT {rows}")
     engine.execute("VACUUM ANALYZE cases" if name == "postgres" else "CHECKPOINT")
 

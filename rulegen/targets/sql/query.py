@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-from rulegen.plan.steps import Plan
+from rulegen.plan.predicates import Member
+from rulegen.plan.steps import Plan, simple_predicates_in
 from rulegen.support.errors import RulegenError
 from rulegen.support.templating import render
 from rulegen.targets.sql.dialect import Dialect
@@ -15,12 +16,13 @@ from rulegen.targets.sql.shapes import can_hold, candidates, shown_values, step_
 from rulegen.targets.sql.steps import QuerySteps
 from rulegen.targets.sql.subqueries import Subqueries, shares_joins
 from rulegen.targets.sql.syntax.layout import indented, wrapped
-from rulegen.targets.sql.syntax.spelling import Quoting, Spelling
+from rulegen.targets.sql.syntax.spelling import SHORT_LIST, Quoting, Spelling
 from rulegen.targets.sql.values import CELLS, INPUTS, Fragment, NamedValue, NamedValues, by_level
 
 # Stand-ins that no text can hold, while the query is laid out: for its table, which may be a
 # user's own query, and for a line break in a name.
 _TABLE, _LINE_BREAK = "\ud802", "\ud801"
+_FEW_LONG_LISTS = 2
 _WITH_STEPS = ("chain", "rule tables")
 _TEMPLATES = {"chain": "chain", "nested": "nested", "rule tables": "rule_tables"}
 
@@ -49,8 +51,10 @@ class Query:
         table: str = "",
     ) -> None:
         self.plan, self.schema, self._prefix = plan, (schema := schema or Schema()), prefix
-        # A reviewer expects `IN`, and a plain query does not promise the order of its rows.
-        self.dialect = dialect = replace(dialect, position=None) if schema.is_plain else dialect
+        # A reviewer expects `IN`, and a few long lists cost little that way.
+        if schema.is_plain and _long_lists(plan) <= _FEW_LONG_LISTS:
+            dialect = replace(dialect, position=None)
+        self.dialect = dialect
         self.spell = Spelling(dialect, quoting)
         added = [prefix + output.name for output in plan.outputs]
         own = schema.names or [input.name for input in plan.inputs]
@@ -183,6 +187,11 @@ class Query:
             level: next(name for n in count() if (name := _step_name(level) + "_" * n) not in words)
             for level in by_level(self.steps.values.named)
         }
+
+
+def _long_lists(plan: Plan) -> int:
+    tests = set(simple_predicates_in(*plan.steps))
+    return sum(isinstance(test, Member) and len(test.values) > SHORT_LIST for test in tests)
 
 
 def _step_name(level: int) -> str:

@@ -20,7 +20,7 @@ Quoting = Literal["always", "needed", "bare"]
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _NAME_PART = r'"(?:[^"]|"")+"|`(?:[^`]|``)+`|\[[^\]]+\]|[^."`\[][^.]*'
-_SHORT_LIST = 4
+SHORT_LIST = 4
 _TINY, _RESCALE = 1e-280, 2.0**256
 
 
@@ -147,7 +147,7 @@ class Spelling:
 
     def among(self, subject: str, options: list[str], negated: bool) -> str:
         """Write an `IN` or a `NOT IN`, neither of which is true of a missing subject."""
-        if not self.dialect.position or len(options) <= _SHORT_LIST:
+        if not self.dialect.position or len(options) <= SHORT_LIST:
             return f"{subject} {'NOT IN' if negated else 'IN'} ({', '.join(options)})"
         position = self.dialect.position.format(", ".join(options), subject)
         return f"({subject} IS NOT NULL AND {position} IS NULL)" if negated else f"{position} > 0"
