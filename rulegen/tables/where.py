@@ -15,7 +15,7 @@ from rulegen.model.columns import Column, Mask, Numbers
 from rulegen.model.expressions import Name
 from rulegen.model.record import unlabelled_of
 from rulegen.model.statements import Decision, Input, Let, Statement, defines
-from rulegen.model.types import BOOLEAN, TEXT, Type
+from rulegen.model.types import BOOLEAN, TEXT, Type, listed
 from rulegen.plan.lower import lower
 from rulegen.support.errors import RulegenError
 from rulegen.support.options import mention
@@ -57,6 +57,12 @@ class RowExpression:
             statements += _as_inputs(cast(Decision, each), table) if is_recorded else [each]
         undeclared = (column for column in columns if not book.definition(column))
         statements += [Input(c, (known or {}).get(c) or table.infer(c)) for c in undeclared]
+        statements = [
+            _as_compared(each, text, table)
+            if isinstance(each, Input) and each not in book.inputs
+            else each
+            for each in statements
+        ]
         names = [name for statement in statements for name in defines(statement)]
         # The other columns are known by name only, so that a slip gets its "did you mean".
         names += [Name(name, TEXT) for name in table.names]
@@ -105,9 +111,23 @@ def _as_inputs(decision: Decision, table: Table) -> list[Input]:
     inputs = []
     for output in decision.outputs:
         type = replace(output.attribute.type, items=None)
-        if type.values and (column := table.find(output.name)):
-            cells = as_text(table.cells(column).drop_nulls().head(_SAMPLE_ROWS)).drop_nulls()
-            if len(cells) and not any(map(type.find, cells)):  # It holds other things.
-                type = table.infer(column)
+        cells = _sample(table, output.name) if type.values else []
+        if cells and not any(map(type.find, cells)):  # It holds other things.
+            type = table.infer(table.require(output.name))
         inputs.append(Input(output.name, type, unlabelled_of(output)))
     return inputs
+
+
+def _as_compared(input: Input, text: str, table: Table) -> Input:
+    """Read a column that a loader made booleans, or 1 and 0, as yes and no if it is compared so."""
+    test = rf"(?<!\w){re.escape(input.name)}`?\s*(!?=|(not\s+)?in\s*\()\s*\"?(yes|no)\b"
+    if input.type.is_textual or not re.search(test, text, re.IGNORECASE):
+        return input
+    as_words = replace(input, type=listed("yes", "no"))
+    return as_words if all(map(as_words.reading.listed, _sample(table, input.name))) else input
+
+
+def _sample(table: Table, name: str) -> list[str]:
+    column = table.find(name)
+    cells = table.cells(column).drop_nulls().head(_SAMPLE_ROWS) if column else None
+    return [] if cells is None else as_text(cells).drop_nulls().to_list()

@@ -12,11 +12,11 @@ import rulegen
 from rulegen import RulegenError
 from rulegen.language.printer import print_book
 from rulegen.model.book import RuleBook
-from tests.helpers import loans
+from tests.helpers import engines, loans
 from tests.helpers.loans import ASKED, POLICY, check, decided
 from tests.helpers.random_rules import random_cases, random_file
 
-source = loans.source
+source, database = loans.source, engines.database
 RULES = rulegen.parse(POLICY)
 RANKED = rulegen.parse("""
 input rate: number
@@ -302,3 +302,13 @@ def test_a_batch_without_events_is_measured(tmp_path, event, fate, rate):
     if fate == "paid":
         with pytest.raises(RulegenError, match='did you mean "paid"'):
             rules.measure(data, event="fate != payd")
+
+
+@pytest.mark.parametrize("event", ["left = Yes", "late != no", "left = yes and late in (Yes)"])
+def test_yes_still_names_a_column_that_a_loader_made_boolean(database, event):
+    rules = rulegen.parse("input x: number\ndecide left: Yes, No\n  if x > 1 then Yes\n  else No")
+    rows = [[2.0, True, True], [0.0, False, False], [3.0, True, True]]
+    database.load("people", {"x": "number", "left": "boolean", "late": "boolean"}, rows)
+    frame = pd.DataFrame(rows, columns=["x", "left", "late"])
+    for source in ({"data": "people", "db": engines.url_of(database)}, {"data": frame}):
+        assert rules.measure(**source, event=event).to_dict()["events"] == 2
