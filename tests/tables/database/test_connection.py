@@ -127,7 +127,7 @@ def test_a_password_that_a_driver_quotes_is_masked(monkeypatch, password, said, 
 @pytest.mark.parametrize(
     ("options", "seconds"), [("", 20), ("?sslmode=disable", 20), ("?connect_timeout=3", 3)]
 )
-def test_an_option_in_the_address_keeps_the_timeout(monkeypatch, options, seconds):
+def test_an_option_in_a_postgres_address_keeps_the_timeout(monkeypatch, options, seconds):
     def refuse(*arguments, connect_timeout, **others):
         raise OSError(f"waited {connect_timeout} s")
 
