@@ -22,13 +22,13 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, listing, names_of
 from rulegen.support.notes import note
 from rulegen.support.options import mention
-from rulegen.tables.holdout import (
-    set_aside,
-    without_holdout_columns,
-)
 from rulegen.tables.invalid import valid_rows
 from rulegen.tables.load import read
 from rulegen.tables.names import find, split
+from rulegen.tables.splitting.holdout import (
+    set_aside,
+    without_holdout_columns,
+)
 from rulegen.tables.table import Table
 
 _GLANCE = 64

@@ -18,7 +18,10 @@ from rulegen.model.statements import Decision, Fitted, defines
 from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
 from rulegen.support.options import mention
-from rulegen.tables.holdout import (
+from rulegen.tables.invalid import InvalidRows
+from rulegen.tables.load import read
+from rulegen.tables.options import Data
+from rulegen.tables.splitting.holdout import (
     Draw,
     draw,
     earlier_draws,
@@ -27,9 +30,6 @@ from rulegen.tables.holdout import (
     require_some,
     rows_meeting,
 )
-from rulegen.tables.invalid import InvalidRows
-from rulegen.tables.load import read
-from rulegen.tables.options import Data
 from rulegen.tables.table import Table
 
 

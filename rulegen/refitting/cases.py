@@ -16,9 +16,9 @@ from rulegen.model.statements import Decision, Input
 from rulegen.model.types import NUMBER, TEXT
 from rulegen.plan.lower import checking_plan
 from rulegen.support.errors import RulegenError
-from rulegen.tables.hashing import hash_cells, mix, named
-from rulegen.tables.repeats import are_natural, case_numbers
 from rulegen.tables.run import run_plan
+from rulegen.tables.splitting.hashing import hash_cells, mix, named
+from rulegen.tables.splitting.repeats import are_natural, case_numbers
 from rulegen.tables.table import Table
 from rulegen.tables.weights import read_weights
 

@@ -26,8 +26,8 @@ from rulegen.refitting.numbers import RuleText
 from rulegen.refitting.options import RefitOptions
 from rulegen.refitting.targets import LabelledDecision, frozen_places, goal_of, targets_in
 from rulegen.support.progress import progress
-from rulegen.tables.holdout import set_aside
 from rulegen.tables.load import read
+from rulegen.tables.splitting.holdout import set_aside
 from rulegen.tables.table import Table
 
 

@@ -11,9 +11,9 @@ import pytest
 
 import rulegen
 from rulegen import RulegenError
-from rulegen.tables.holdout import format_1_draw
 from rulegen.tables.load import read
 from rulegen.tables.options import ReadOptions
+from rulegen.tables.splitting.holdout import format_1_draw
 
 
 def noise(rows=400, seed=0):

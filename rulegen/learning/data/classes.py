@@ -11,7 +11,7 @@ from rulegen.model.types import Type
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import listing
 from rulegen.support.options import mention
-from rulegen.tables.repeats import row_keys
+from rulegen.tables.splitting.repeats import row_keys
 
 
 def costs_of(examples: Examples, options: LearnOptions, classes: Type) -> Numbers:

@@ -8,8 +8,8 @@ from rulegen.learning.data.encoding import subset
 from rulegen.learning.data.examples import Examples, cells_of, subject_of
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.expressions import Call
-from rulegen.tables.near_copies import differing_columns
-from rulegen.tables.repeats import (
+from rulegen.tables.splitting.near_copies import differing_columns
+from rulegen.tables.splitting.repeats import (
     Cells,
     are_natural,
     case_numbers,

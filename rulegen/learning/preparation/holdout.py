@@ -7,7 +7,7 @@ from rulegen.learning.data.examples import Examples
 from rulegen.learning.data.sampling import cases_of, repeats_in, shared_by_copies
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
-from rulegen.tables.holdout import Draw, conditional_draw, earlier_draws, new_draw
+from rulegen.tables.splitting.holdout import Draw, conditional_draw, earlier_draws, new_draw
 from rulegen.tables.table import Table
 
 

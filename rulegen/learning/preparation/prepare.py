@@ -37,9 +37,9 @@ from rulegen.model.types import NUMBER
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted
 from rulegen.support.notes import note
-from rulegen.tables.holdout import require_some, without_holdout_columns
 from rulegen.tables.invalid import valid_rows
 from rulegen.tables.names import find, split
+from rulegen.tables.splitting.holdout import require_some, without_holdout_columns
 from rulegen.tables.table import Table
 from rulegen.tables.weights import read_weights
 

@@ -10,9 +10,9 @@ import xlsxwriter
 from rulegen.model.columns import values_of
 from rulegen.model.types import DATE, NUMBER, TEXT
 from rulegen.support.errors import RulegenError
-from rulegen.tables.holdout import format_1_draw
 from rulegen.tables.load import read
 from rulegen.tables.options import ReadOptions
+from rulegen.tables.splitting.holdout import format_1_draw
 
 
 def rows_of(table):

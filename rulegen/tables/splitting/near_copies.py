@@ -7,7 +7,13 @@ from math import prod
 import numpy as np
 
 from rulegen.model.columns import Indices
-from rulegen.tables.repeats import FEW_VALUES, Cells, class_mixing, row_keys, rows_per_case
+from rulegen.tables.splitting.repeats import (
+    FEW_VALUES,
+    Cells,
+    class_mixing,
+    row_keys,
+    rows_per_case,
+)
 
 _MOST_COLUMNS = 2
 _BLOCKS = 5

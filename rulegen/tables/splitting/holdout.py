@@ -18,8 +18,8 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted, names_of
 from rulegen.support.notes import note
 from rulegen.support.options import mention
-from rulegen.tables.hashing import Hashes, hash_cells, mix, named
-from rulegen.tables.repeats import case_numbers, rows_per_case
+from rulegen.tables.splitting.hashing import Hashes, hash_cells, mix, named
+from rulegen.tables.splitting.repeats import case_numbers, rows_per_case
 from rulegen.tables.table import Table
 from rulegen.tables.where import Where
 
