@@ -14,7 +14,7 @@ import rulegen
 from rulegen.cli import COMMANDS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 NAMES = [name for names in COMMANDS.values() for name in names]
 BLOCK = re.compile(r"^```(console|rules|python)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -82,6 +82,6 @@ def test_help_has_an_example_and_the_reference_has_every_option(cli, name, monke
     monkeypatch.setenv("COLUMNS", "200")
     shown = cli(name, "--help").out
     assert re.search(rf"Examples?:\s+rulegen {name} ", shown)
-    reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    reference = (ROOT / "docs/reference/commands.md").read_text("utf-8")
     options = set(re.findall(r"--[a-z][a-z-]+", shown)) - {"--help"}
     assert sorted(option for option in options if option not in reference) == []

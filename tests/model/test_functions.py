@@ -52,7 +52,7 @@ def test_a_dialect_states_only_differences(name):
 
 
 def test_the_docs_list_every_function():
-    page = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/language.md").read_text(encoding="utf-8")
     listed = "".join(line.split("|")[1] for line in page.splitlines() if line.startswith("| `"))
     assert [name for name in PUBLIC_FUNCTIONS if f"`{name}(" not in listed] == []
 
