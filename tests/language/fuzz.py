@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of the parser, which is too slow for CI.
 
-uv run --with atheris python -m tests.language.fuzz CORPUS_FOLDER -max_total_time=1800
+uv run --group dev --with atheris python -m tests.language.fuzz CORPUS_FOLDER -max_total_time=1800
 """
 
 import random
