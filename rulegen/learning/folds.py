@@ -30,7 +30,7 @@ from rulegen.model.columns import Indices
 from rulegen.model.statements import reads
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted
-from rulegen.support.progress import progress
+from rulegen.support.progress import stage
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,8 @@ def cross_validate(task: Task, rows: Indices, folds: int) -> CrossValidation:
         found = counted(cases, "row" if cases == len(rows) else "distinct row")
         raise RulegenError(f"cannot make {folds} folds of {found}", place=task.source)
     results, amounts, estimates = [], task.examples.amounts, np.empty(len(rows))
-    with progress("Learning the folds") as advance:
-        for fold in range(folds):
-            advance(fold / folds)
+    for fold in range(folds):
+        with stage(fold, fold + 1, of=folds):
             book = fit(task, rows[fold_of != fold]).metrics.book
             results.append(task.metrics(book, rows[fold_of == fold]))
             if amounts is not None:

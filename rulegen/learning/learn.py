@@ -23,6 +23,7 @@ from rulegen.model.record import never_saw
 from rulegen.model.statements import Decision, Fitted, Goal, Holdout
 from rulegen.model.types import NUMBER, listed
 from rulegen.support.formatting import counted, visible
+from rulegen.support.progress import progress, stage
 from rulegen.tables.load import read
 
 _OWN_HEADER = re.compile(r"# Learned from .* \([0-9,]+ rows?\) with \w+( --rank)?\.")
@@ -42,11 +43,16 @@ def learn(start: RuleBook, options: LearnOptions) -> Learning:
     """Learn rules from the table and add them to `start`, which may be empty."""
     task = prepare(read(options.data, options, start), start, options)
     rows, aside = task.training_rows, np.flatnonzero(task.held_out)
-    folds = cross_validate(task, rows, options.folds) if options.folds else None
+    folds, fits = None, (options.folds or 0) + 1
+    with progress("Learning the rules"):
+        if options.folds:
+            with stage(0, options.folds, of=fits):
+                folds = cross_validate(task, rows, options.folds)
+        with stage(fits - 1, fits, of=fits):
+            final = fit(task, rows)
     if folds:
         fitted = (_inherited(task, start, each.book) for each in folds.folds)
         folds = replace(folds, are_unseen=not any(fitted))
-    final = fit(task, rows)
     book, holdout = final.metrics.book, task.holdout
     if holdout and not never_saw(_inherited(task, start, book), holdout):
         holdout = holdout._replace(is_seen=True)

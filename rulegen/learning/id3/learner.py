@@ -16,6 +16,7 @@ from rulegen.learning.id3.level import Level
 from rulegen.learning.writing.explain import Explainer
 from rulegen.metrics.figures.importance import weighted_entropy
 from rulegen.support.formatting import padded
+from rulegen.support.progress import advance
 
 
 def learn_id3(examples: Examples, settings: LearnerSettings) -> Learned:
@@ -37,6 +38,7 @@ def grow(examples: Examples, max_depth: int | None = None) -> Node:
     attributes = [ranked(index, attribute) for index, attribute in enumerate(examples.attributes)]
     root, level = Level.start(examples)
     while level.nodes and level.depth != max_depth:
+        advance(1 - len(level.rows) / len(examples.labels))
         splits = [level.best_splits(attribute) for attribute in attributes]
         gains = np.array([split.gains for split in splits])
         best = (gains >= gains.max(axis=0) - TIE).argmax(axis=0)  # the earlier column on a tie

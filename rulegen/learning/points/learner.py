@@ -28,7 +28,7 @@ from rulegen.learning.teacher.amounts import train_amount_teacher
 from rulegen.learning.teacher.ensemble import can_teach, train_teacher
 from rulegen.model.columns import Numbers
 from rulegen.support.blas import one_blas_thread
-from rulegen.support.progress import Advance, progress
+from rulegen.support.progress import stage
 
 BANDS = 20  # Unless `max_rules` is given, a scorecard has at most this many bands with points,
 CONDITIONS = 30  # and an amount at most this many conditions.
@@ -61,18 +61,17 @@ def find_model(
     search = _search_for(examples, sample, dataset, settings, banding)
     offsets = 0.0 if sample.offsets is None else sample.offsets
     real = Objective(sample.targets.astype(float), sample.weights, banding is not None, offsets)
-    with progress("Learning the points") as advance:
-        advance(None)
-        path, has_signal = _best_path(search, real, dataset, core_size(examples), advance)
+    path, has_signal = _best_path(search, real, dataset, core_size(examples))
     return SearchPath(path, search.space.attributes, real, has_signal)
 
 
 def _best_path(
-    search: AdditiveSearch, real: Objective, dataset: Dataset, core: int, advance: Advance
+    search: AdditiveSearch, real: Objective, dataset: Dataset, core: int
 ) -> tuple[list[AdditiveModel], bool]:
     """Take steps 2 to 4, and also say whether the teacher found any signal."""
     price = DIRECT_PRICE
-    teacher_output = _teacher_predictions(real, dataset, core)
+    with stage(0, 0.5):
+        teacher_output = _teacher_predictions(real, dataset, core)
     if teacher_output:
         predictions, out_of_fold = teacher_output
         checked = replace(real, targets=real.targets[:core], weights=real.weights[:core], offsets=0)
@@ -83,18 +82,21 @@ def _best_path(
         blended = replace(real, targets=trust * predictions + (1 - trust) * real.targets)
         # The more of an amount's real values is in the blend, the more noise there is to fit.
         least_price = DISTILLED_PRICE + (0 if real.is_logistic else (1 - trust) * DIRECT_PRICE / 4)
-        path = search.run(_in_nats(blended, 2 * teacher_loss), least_price, advance)
+        with stage(0.5, 0.9):
+            path = search.run(_in_nats(blended, 2 * teacher_loss), least_price)
         optimism = OPTIMISM * (1 if real.is_logistic else 2 * teacher_loss)
         expected = [real.loss(model.totals) + optimism * model.conditions for model in path]
         is_better = min(expected) < teacher_loss * real.weights.sum()
     if not teacher_output or min(expected) == expected[0]:
         # The best of many candidates gains about the log of their number by chance.
         price += log(sum(dataset.bins.sizes))
-        path = search.run(_in_nats(real, _variance(real)), price, advance)
+        with stage(0.5, 0.9):
+            path = search.run(_in_nats(real, _variance(real)), price)
         is_better = bool(path[-1].terms) and not real.is_logistic
     if is_better:
         noise = 2 * real.loss(path[-1].totals) / real.weights.sum()
-        path = search.run(_in_nats(real, noise), price, advance)
+        with stage(0.9, 1):
+            path = search.run(_in_nats(real, noise), price)
     return path, teacher_output is not None
 
 

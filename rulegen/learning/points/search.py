@@ -11,7 +11,7 @@ from rulegen.learning.points.selection import BASE, Quadratic, SubsetSearch
 from rulegen.learning.points.terms import Term, term_values
 from rulegen.learning.regression import Objective, fit_points
 from rulegen.model.columns import Numbers
-from rulegen.support.progress import Advance
+from rulegen.support.progress import advance
 
 _ROOMS = (0.2, 0.4, 0.7, 1, 1, 1)  # Each round may fill this share of the room.
 # A condition has to add this share to what the model has gained so far: for an amount, or a band.
@@ -43,9 +43,7 @@ class AdditiveSearch(NamedTuple):
     counts_conditions: bool
     floor: float = -inf
 
-    def run(
-        self, objective: Objective, least_price: float, advance: Advance
-    ) -> list[AdditiveModel]:
+    def run(self, objective: Objective, least_price: float) -> list[AdditiveModel]:
         """Give the model of each round that was the best so far, at a price for each condition."""
         path = [self._refitted((), np.zeros(1), objective)]
         model, first_loss = path[0], objective.loss(path[0].totals)

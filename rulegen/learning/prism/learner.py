@@ -12,7 +12,7 @@ from rulegen.learning.prism.candidates import PrismStep, RemainingRows, ValueInd
 from rulegen.learning.writing.explain import Explainer
 from rulegen.model.columns import Indices, Numbers
 from rulegen.support.formatting import padded
-from rulegen.support.progress import progress
+from rulegen.support.progress import advance
 
 _MOST_CANDIDATES = 30  # The explanation lists at most this many conditions for each step.
 
@@ -20,12 +20,11 @@ _MOST_CANDIDATES = 30  # The explanation lists at most this many conditions for 
 def learn_prism(examples: Examples, settings: LearnerSettings) -> Learned:
     explainer = Explainer(examples)
     rules, lines, covered = [], list[str](), 0.0
-    with progress("Covering the rows") as advance:
-        for label, steps in _cover(examples, settings.max_conditions):
-            rules.append(ClassRule(merged(step.condition for step in steps), label))
-            lines += _explain_rule(explainer, label, steps) if settings.explain else ()
-            covered += steps[-1].candidates.hits[steps[-1].chosen]
-            advance(covered / examples.class_totals.sum())
+    for label, steps in _cover(examples, settings.max_conditions):
+        rules.append(ClassRule(merged(step.condition for step in steps), label))
+        lines += _explain_rule(explainer, label, steps) if settings.explain else ()
+        covered += steps[-1].candidates.hits[steps[-1].chosen]
+        advance(covered / examples.class_totals.sum())
     default = int(majority(examples.class_totals))
     ordered = _ordered(rules, examples, default, settings.max_rules)
     return Learned(ordered, default, tuple(lines[:-1]))

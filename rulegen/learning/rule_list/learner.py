@@ -37,6 +37,7 @@ from rulegen.learning.rule_list.tuning import errors, tuned
 from rulegen.learning.teacher.ensemble import Teacher, can_teach, train_teacher
 from rulegen.learning.teacher.synthetic import distillation_set
 from rulegen.model.columns import Indices, Numbers
+from rulegen.support.progress import stage
 
 RANKING_RULES = 12  # With `rank`, this is the default for `max_rules`.
 LEAST_RECALL = 0.1  # If the rules find less of the rarer class, rules that rank are added.
@@ -95,11 +96,14 @@ class _Learner:
 
     @cached_property
     def teacher(self) -> Teacher | None:
-        return self._teacher_of(self.core)
+        with stage(0.15, 0.4):
+            return self._teacher_of(self.core)
 
     def classify(self) -> Learned:
         """Learn rules that give the right class, and rules that rank if those do little."""
-        rules, learned = self._finished(*self._best_path())
+        path, is_distilled = self._best_path()
+        with stage(0.7, 0.95):
+            rules, learned = self._finished(path, is_distilled)
         if len(self.costs) == 2 and not self.real_problem.settings.rank and _does_little(rules):
             learned = self._with_ranking_rules(rules, learned)
         if learned.rules:
@@ -109,12 +113,15 @@ class _Learner:
 
     def rank(self) -> Learned:
         """Learn rules that rank, or ordinary rules if those are exact or there is no ranking."""
-        lists = ranking_lists(self.dataset, self.real_problem, self.teacher, self.random)
+        teacher = self.teacher
+        with stage(0.4, 0.9):
+            lists = ranking_lists(self.dataset, self.real_problem, teacher, self.random)
         if not lists[0].rules:
             return self.classify()
         if training_auc(lists[0], self.dataset) > NEARLY_SEPARATED:
             # A teacher blurs crisp rules, and nothing ranks better than a list with no errors.
-            rules, learned = self._finished(self.direct_path(self.core), is_distilled=False)
+            with stage(0.9, 1):
+                rules, learned = self._finished(self.direct_path(self.core), is_distilled=False)
             is_exact = errors(learned, self.examples) <= 1e-3 * self.examples.class_totals.min()
             if is_exact and rules.length <= 2 * lists[0].length + 2:
                 return learned
@@ -132,8 +139,9 @@ class _Learner:
             return learned
         share = self.real_problem.min_weight / rest.weights.sum()
         real_problem = real_problem.constrained(min_share=share)
-        teacher = self._teacher_of(rest[: len(self.core)]) if rules.rules else self.teacher
-        lists = ranking_lists(rest, real_problem, teacher, self.random)
+        with stage(0.95, 1):
+            teacher = self._teacher_of(rest[: len(self.core)]) if rules.rules else self.teacher
+            lists = ranking_lists(rest, real_problem, teacher, self.random)
         if not lists[0].rules:
             return learned
         ranking = as_learned(lists, rest, self.examples)
@@ -147,7 +155,9 @@ class _Learner:
 
     def _best_path(self) -> tuple[PenaltyPath, bool]:
         """Run steps 2 to 4. Return the lists to choose from, and whether they were distilled."""
-        core, dataset, direct = self.core, self.dataset, self.direct_path(self.core)
+        core, dataset = self.core, self.dataset
+        with stage(0, 0.15):
+            direct = self.direct_path(core)
         if not can_teach(core) or leaves_only_noise(direct.chosen, core):
             return direct, False
         teacher = self.teacher
@@ -156,11 +166,14 @@ class _Learner:
             significant = {r: p for r, p in found if not r.rules or description_gain(r, core) > 0}
             return PenaltyPath(significant, direct.score), False
         predictions = (teacher.out_of_fold * self.costs[:, None]).argmax(axis=0)
-        if matches_teacher(direct.chosen, predictions, core, lambda s: self.direct_path(s).chosen):
-            return direct, False
+        with stage(0.4, 0.45):
+            if matches_teacher(direct.chosen, predictions, core, self._direct_list):
+                return direct, False
         # The more rows there are, the more their own classes know that the teacher does not.
         own_share = float(np.clip(len(dataset) / 150_000, 0.15, 0.35))
-        return self.distilled_path(distillation_set(dataset, teacher, self.random, own_share)), True
+        soft = distillation_set(dataset, teacher, self.random, own_share)
+        with stage(0.4, 0.7):
+            return self.distilled_path(soft), True
 
     def _finished(self, path: PenaltyPath, is_distilled: bool) -> tuple[RuleList, Learned]:
         """Run steps 5 and 6. Return the chosen list, on bins and on real values."""
@@ -176,6 +189,9 @@ class _Learner:
             is_weighted = bool(np.ptp(examples.cost_weights))
             learned = learned._replace(explanation=trade_off(lists, rules, is_weighted))
         return rules, learned
+
+    def _direct_list(self, dataset: Dataset) -> RuleList:
+        return self.direct_path(dataset).chosen
 
     def _teacher_of(self, dataset: Dataset) -> Teacher | None:
         return train_teacher(dataset, self.random) if can_teach(dataset) else None

@@ -23,11 +23,14 @@ from rulegen.learning.teacher.synthetic import distillation_set
 from rulegen.metrics.figures.ranking import auc_of
 from rulegen.model.columns import Numbers
 from rulegen.support.formatting import decimal
+from rulegen.support.progress import advance
 
 LEVELS = 20  # The search chooses each rule's label from at most this many score levels.
 PENALTY = 2e-4  # Each condition must add at least this much AUC.
 OPTIMISM = 0.3  # A condition can add the AUC of this many rows of the rarer class by overfitting.
 DIRECT_PENALTIES = (0.16, 0.08, 0.04, 0.02)  # These are shares of the total weight.
+# The search runs so many rounds at each multiple of the penalty.
+SCHEDULE = ((8, 1), (3, 2), (1, 6))
 LENIENCE = 1.0  # A direct list may fall this many nats short of significance.
 TRUSTED_ROWS = 5_000  # With this many rows, a row's own class counts as much as the teacher.
 
@@ -49,7 +52,8 @@ def ranking_lists(
             problem = problem.constrained(heights=np.arange(len(problem.rewards)) * (high - low))
         # Where rows' own classes outweigh the teacher, each row's best level is an extreme one.
         rules = RuleList.empty(replace(problem, seeds_between=len(dataset) >= TRUSTED_ROWS))
-        for multiple, rounds in ((8, 1), (3, 2), (1, 6)):
+        for done, (multiple, rounds) in enumerate(SCHEDULE):
+            advance(done / len(SCHEDULE))
             rules = improve(rules, multiple * penalty, rounds, random)
         rules = _pruned(rules, dataset)
     if not rules.rules:

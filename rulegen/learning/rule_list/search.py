@@ -7,6 +7,7 @@ from rulegen.learning.data.entropy import TIE
 from rulegen.learning.rule_list.candidates import CandidateClauses, Clause
 from rulegen.learning.rule_list.rules import BinnedRule, RuleList, SearchProblem
 from rulegen.model.columns import Indices, Mask, Numbers
+from rulegen.support.progress import advance
 
 PATIENCE = 4  # A round stops adding rules after this many have failed to improve the list.
 MOST_CONDITIONS = 8  # A new rule is grown to at most this many conditions.
@@ -147,6 +148,7 @@ def _histograms(
 
 def insert_best(rules: RuleList, rule: BinnedRule, penalty: float) -> RuleList:
     """Improve a rule's clauses, and insert it at its best position if that beats the penalty."""
+    advance()
     position, gain = rules.best_position(rule)
     polished = rule
     for _ in range(MOST_MOVES):

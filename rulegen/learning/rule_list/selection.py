@@ -10,6 +10,7 @@ from numpy.random import Generator
 from rulegen.learning.rule_list.rules import RuleList, SearchProblem
 from rulegen.learning.rule_list.search import improve, sweep, without_weakest
 from rulegen.model.columns import Numbers
+from rulegen.support.progress import advance
 
 LENGTH_COST = 0.0095  # On a typical table, a list e times as long must be this much more accurate.
 TYPICAL_ROWS, TYPICAL_ERROR = 3000, 0.15
@@ -82,6 +83,7 @@ def trace_path(
         if step == RIVAL_STEPS:
             del rivals[1:]
         path.penalties[rivals[0]] = penalty
+        advance(step / len(penalties))
         # With many classes, rules pay only once there are enough of them to give most classes.
         if rivals[0].length > 1.3 * path.chosen.length + max(6, len(problem.rewards) - 1):
             break
@@ -103,6 +105,7 @@ def refine(path: PenaltyPath, random: Generator) -> PenaltyPath:
                 rival = improve(rival, penalty, 2, random)
                 starts.append(rival)
         start = max(starts, key=lambda rules: rules.objective(penalty))
+        advance(0.3)
         rounds = 2 + REFINING_EFFORT // (len(start.rules) + 15)
         penalties[improve(start, penalty, rounds, random)] = penalty
 

@@ -9,6 +9,7 @@ from rulegen.learning.data.bins import MISSING, Bins, Codes
 from rulegen.learning.data.dataset import Dataset
 from rulegen.learning.teacher.arithmetic import exact_product, softmax
 from rulegen.model.columns import Indices, Numbers
+from rulegen.support.progress import advance
 
 DEPTH = 6
 SHRINKAGE = 0.25
@@ -54,6 +55,7 @@ def train_booster(dataset: Dataset, validation: Dataset, random: Generator) -> B
     trees: list[RegressionTree] = []
     best_count, best_loss = 0, validation.log_loss(softmax(validation_scores))
     while len(trees) < min(best_count + PATIENCE, MOST_TREES):
+        advance()
         tree, leaves = _grow_tree(dataset, softmax(scores), random)
         trees.append(tree)
         scores += tree.leaves.take(leaves, axis=1)

@@ -11,6 +11,7 @@ from rulegen.learning.teacher.arithmetic import softmax
 from rulegen.learning.teacher.boosting import Booster, train_booster
 from rulegen.learning.teacher.network import FeatureEncoder, Network, train_network
 from rulegen.model.columns import Numbers
+from rulegen.support.progress import advance
 
 FOLDS = 3
 POWERS = (1.0, 1.2, 1.5, 2.0, 3.0, 5.0)  # Calibration tries these inverse temperatures.
@@ -43,6 +44,7 @@ def train_teacher(dataset: Dataset, random: np.random.Generator) -> Teacher:
     boosters, networks = [], []
     by_booster, by_network = np.empty((2, *dataset.targets.shape))
     for fold in range(FOLDS):
+        advance(fold / FOLDS)
         training, validation = dataset[folds != fold], dataset[folds == fold]
         boosters.append(train_booster(training, validation, random))
         networks.append(train_network(encoder, training, validation, random))

@@ -9,6 +9,7 @@ from rulegen.learning.data.bins import MISSING, Bins, Codes
 from rulegen.learning.data.dataset import Dataset
 from rulegen.learning.teacher.arithmetic import exact_product, softmax
 from rulegen.model.columns import Indices, Numbers
+from rulegen.support.progress import advance
 
 Matrix = NDArray[np.float32]
 
@@ -93,6 +94,7 @@ def train_network(
         weights -= rate * momentum / (np.sqrt(variance) + 1e-6)
         average.weights[:] += max(0.03, 2 / (step + 1)) * (weights - average.weights)
         if step % VALIDATE_EVERY == 0:
+            advance()
             loss = validation.log_loss(average.forward(validation_points)[1])
             if loss < best_loss - 5e-4:
                 best, best_step, best_loss = average.weights.copy(), step, loss

@@ -31,6 +31,7 @@ from rulegen.learning.tree.splits import Split, Splitter
 from rulegen.learning.writing.explain import Explainer
 from rulegen.model.columns import Indices, Numbers
 from rulegen.support.notes import Note
+from rulegen.support.progress import advance
 
 MOST_LEAVES = 500  # Growth stops here, or at two leaves a class, which bounds the time taken.
 FEW_CASES = 20  # With fewer cases, hardly any split is significant.
@@ -110,9 +111,11 @@ def grow(
     histogram = criterion.histogram(bins, everything)
     root = node_of(None, histogram)
     consider(root, everything, histogram, 0)
-    for _ in range(max(MOST_LEAVES - 1, 2 * len(examples.classes), settings.max_rules or 0)):
+    most = max(MOST_LEAVES - 1, 2 * len(examples.classes), settings.max_rules or 0)
+    for done in range(most):
         if not queue:
             break
+        advance(done / most)
         parent, rows, held, tested, split = heappop(queue)[-1]
         whole = np.zeros((len(parent.counts), held.shape[1]))
         whole[parent.counts > 0] = held

@@ -29,7 +29,7 @@ from rulegen.learning.rule_list.search import improve, sweep
 from rulegen.learning.rule_list.tuning import unbinned
 from rulegen.learning.teacher.ensemble import can_teach, train_teacher
 from rulegen.learning.teacher.synthetic import distillation_set
-from rulegen.support.progress import progress
+from rulegen.support.progress import advance, stage
 
 MOST_CONDITIONS = 20  # The rules have at most this many in all, unless `max_rules` asks for more.
 CONDITIONS_A_RULE = 4  # That option makes room for this many in each rule.
@@ -52,10 +52,10 @@ def _learn(examples: Examples, settings: LearnerSettings) -> Learned:
     assert budget is not None
     budgets = alternatives(budget) if settings.explain else [budget]
     found = {}
-    with progress("Learning rules that flag") as advance:
+    with stage(0, 1, of=len(budgets) + 1):
         learner = _BudgetLearner(examples, settings, budget)
-        for done, each in enumerate(budgets, 1):
-            advance(done / (len(budgets) + 1))
+    for done, each in enumerate(budgets, 1):
+        with stage(done, done + 1, of=len(budgets) + 1):
             found[each] = learner.within(each)
     learned = found[budget].learned
     return learned._replace(
@@ -154,6 +154,7 @@ class _BudgetLearner:
             while rules.condition_count > self.most_conditions:
                 penalty *= 1.2
                 rules = sweep(rules, penalty)
+            advance(tried / (PRICES + 1))
             yield trimmer.trimmed(rules.rules)
             is_too_wide = trimmer.is_too_wide(rules.rules)
             tried += bool(tried or is_too_wide)

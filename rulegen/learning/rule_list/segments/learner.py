@@ -36,7 +36,7 @@ from rulegen.learning.teacher.amounts import AmountTeacher, train_amount_teacher
 from rulegen.learning.teacher.ensemble import can_teach
 from rulegen.learning.teacher.synthetic import distillation_set
 from rulegen.model.columns import Indices, Numbers
-from rulegen.support.progress import Advance, progress
+from rulegen.support.progress import advance, stage
 
 LEVELS = 48  # The search chooses each rule's label from at most this many levels.
 MOST_CONDITIONS = 4  # This is the default for `max_conditions`.
@@ -71,8 +71,7 @@ def _learn(examples: Examples, settings: LearnerSettings) -> LearnedAmounts:
     if not len(problem.candidates) or not np.ptp(amounts):
         return segments_of([], examples)
     search = _SegmentSearch(dataset, amounts, problem)
-    with progress("Learning the segments") as advance:
-        rules, penalty, is_distilled = search.best_list(core_size(examples), advance)
+    rules, penalty, is_distilled = search.best_list(core_size(examples))
 
     means = search.means(rules)
     numbered = tuple(BinnedRule(rule.clauses, at) for at, rule in enumerate(rules.rules))
@@ -100,13 +99,13 @@ class _SegmentSearch:
         self.chance_gain = 2 * log(len(problem.candidates) + 1)
         self.random = np.random.default_rng(0)
 
-    def best_list(self, core: int, advance: Advance) -> tuple[RuleList, float, bool]:
+    def best_list(self, core: int) -> tuple[RuleList, float, bool]:
         """Give the list on the real rows, its penalty, and whether it was distilled."""
         direct, penalty = self._direct()
-        advance(None)
         if not can_teach(self.dataset):
             return direct, penalty, False
-        teacher = train_amount_teacher(self.dataset[:core], self.amounts[:core], self.random)
+        with stage(0.1, 0.5):
+            teacher = train_amount_teacher(self.dataset[:core], self.amounts[:core], self.random)
         errors = (teacher.out_of_fold - self.amounts[:core]) ** 2
         noise = float(np.average(errors, weights=self.dataset.weights[:core]))
         least = max(LEAST_SIGNAL, self.chance_gain / 2 / self.cases)
@@ -121,7 +120,8 @@ class _SegmentSearch:
         if self._residual(direct) + optimism <= noise:
             return direct, penalty, False
         penalty = self._penalty(noise, DISTILLED_OPTIMISM)
-        distilled = self._distilled(teacher, penalty, advance)
+        with stage(0.5, 0.95):
+            distilled = self._distilled(teacher, penalty)
         # The two problems have different levels, which the means will replace.
         found = (BinnedRule(rule.clauses, 0) for rule in distilled.rules)
         return replace(direct, rules=tuple(found)).on(direct.problem), penalty, True
@@ -142,7 +142,7 @@ class _SegmentSearch:
             penalty = lower
         return rules, penalty
 
-    def _distilled(self, teacher: AmountTeacher, penalty: float, advance: Advance) -> RuleList:
+    def _distilled(self, teacher: AmountTeacher, penalty: float) -> RuleList:
         shares = (self.amounts - teacher.least) / teacher.span
         real = replace(self.dataset, targets=np.array([1 - shares, shares]))
         soft = distillation_set(real, teacher.teacher, self.random, own_share=0.0)
@@ -150,8 +150,8 @@ class _SegmentSearch:
         amounts, rows = smooth.copy(), len(real)
         amounts[:rows] += rows / (rows + TRUSTED_ROWS) * (self.amounts - smooth[:rows])
         rules = RuleList.empty(self._problem_for(soft, amounts, smooth))
-        for done, (multiple, rounds) in enumerate(SCHEDULE, 1):
-            advance(done / (len(SCHEDULE) + 1))
+        for done, (multiple, rounds) in enumerate(SCHEDULE):
+            advance(done / len(SCHEDULE))
             rules = improve(rules, multiple * penalty, rounds, self.random)
         return rules
 
