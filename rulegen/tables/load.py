@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,9 @@ from rulegen.tables.where import Where
 def read(data: Data, options: ReadOptions, book: RuleBook | None = None) -> Table:
     """Read the rows of `data` for which `options.where` is true. There is at least one."""
     require_working_threads()
-    if is_named(data):
+    if isinstance(data, Table):
+        table = data
+    elif is_named(data):
         with opened(data, options) as context:
             table = gathered(context)
         context.batches = lambda: iter(())  # the table now holds all that there is to see
@@ -33,6 +36,13 @@ def read(data: Data, options: ReadOptions, book: RuleBook | None = None) -> Tabl
     if not len(table):
         raise no_rows(table.context)
     return narrowed(table, options, book)
+
+
+def hold(data: Data, options: ReadOptions) -> Table:
+    """Read every row, whatever `where` says, into a table that can serve as `data` many times."""
+    every_row = copy(options)
+    every_row.where = None
+    return read(data, every_row).hold()
 
 
 def narrowed(table: Table, options: ReadOptions, book: RuleBook | None) -> Table:

@@ -1,11 +1,11 @@
 """Holds a table's raw cells and converts its columns to types on demand."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -28,6 +28,9 @@ from rulegen.tables.values.orders import calendar_order
 from rulegen.tables.values.raw_column import RawColumn
 from rulegen.tables.values.texts import lookalikes, spellings
 
+_Result = TypeVar("_Result")
+_MOST_REMEMBERED = 16
+
 
 class Table:
     """Holds named columns of equal length, and each row's line number in the source."""
@@ -47,6 +50,7 @@ class Table:
         self._columns: dict[tuple[str, Type, tuple[str, ...]], Column] = {}
         self._kinds: dict[str, Kind] = {}
         self._types: dict[str, Type] = {}
+        self._remembered: dict[Hashable, Any] | None = None
 
     @classmethod
     def of(cls, batch: Batch, context: ReadContext) -> "Table":
@@ -62,7 +66,26 @@ class Table:
     def __len__(self) -> int:
         return len(self._lines)
 
+    def hold(self) -> "Table":
+        """Have this table remember its parts and its draws, for work that is done many times."""
+        self._remembered = {}
+        return self
+
+    def remembered(self, key: Hashable, work: Callable[[], _Result]) -> _Result:
+        """Do some work, unless this table is held and has lately done it for the same `key`."""
+        if (known := self._remembered) is None:
+            return work()
+        result: _Result = known[key] if key in known else work()
+        others = [pair for pair in known.items() if pair[0] != key]
+        self._remembered = dict([*others[1 - _MOST_REMEMBERED :], (key, result)])
+        return result
+
     def take(self, mask: Mask) -> "Table":
+        if self._remembered is None:
+            return self._part(mask)
+        return self.remembered(np.packbits(mask).tobytes(), lambda: self._part(mask).hold())
+
+    def _part(self, mask: Mask) -> "Table":
         rows, lines = np.flatnonzero(mask), self._lines
         lines = rows + lines.start if isinstance(lines, range) else lines[rows]
         part = Table(self._cells, lines, self.context)

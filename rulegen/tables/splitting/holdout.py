@@ -38,9 +38,12 @@ class Draw(NamedTuple):
 
 def draw(table: Table, holdout: Holdout, weight: str | None = None) -> Draw:
     """Draw the rows that a recorded holdout sets aside, whatever columns have been added."""
-    whole = table.as_written()
-    keys, is_recognised = _recorded_keys(whole, holdout)
-    return Draw(holdout, _drawn(table, keys, holdout, weight), is_recognised)
+
+    def drawn() -> Draw:
+        keys, is_recognised = _recorded_keys(table.as_written(), holdout)
+        return Draw(holdout, _drawn(table, keys, holdout, weight), is_recognised)
+
+    return table.remembered((holdout, weight), drawn)
 
 
 def earlier_draws(table: Table, share: float, book: RuleBook, weight: str | None) -> Iterator[Draw]:
