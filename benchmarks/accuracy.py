@@ -19,7 +19,7 @@ from benchmarks import suite
 from benchmarks.timing import print_table
 
 PEERS = pd.read_csv(Path(__file__).with_name("peers.csv"), comment="#", index_col=["peer", "table"])
-HEADER = ["", "rulegen", "Peer", "Target"]
+HEADER = ["", "rulegen", "Peer"]
 
 
 def cross_validate(frame: pd.DataFrame, **options: Any) -> Iterator[dict[str, float]]:
@@ -56,8 +56,8 @@ def measure(tables: Sequence[str], **options: Any) -> pd.DataFrame:
     return pd.DataFrame(means).T
 
 
-def compare(tables: Sequence[str], method: str, peer: str, targets: dict[str, str]) -> None:
-    """Print each table's figures beside a peer's, and then the summaries beside their targets."""
+def compare(tables: Sequence[str], method: str, peer: str) -> None:
+    """Print each table's figures beside a peer's, and then the summaries."""
     ours, theirs = measure(tables, method=method), PEERS.loc[peer].loc[list(tables)]
     print_table(
         ["Table", f"`{method}`", "Rules", "Conditions", peer, "Rules", "Conditions"],
@@ -73,30 +73,21 @@ def compare(tables: Sequence[str], method: str, peer: str, targets: dict[str, st
     leads = 100 * (ours.accuracy - theirs.accuracy)
     rows.append(["worst table", f"{leads.min():+.2f} points ({leads.idxmin()})", ""])
     rows.append(["CPU time a fit", f"{ours.seconds.mean():.2f} s", ""])
-    print_table(HEADER, ([*row, targets.get(row[0], "")] for row in rows))
+    print_table(HEADER, rows)
 
 
 def rules() -> None:
-    targets = {
-        "mean accuracy": "at least 88.1%",
-        "mean balanced accuracy": "above the peer",
-        "conditions, geometric mean": "at most 30",
-        "worst table": "-1 or better; 100% on mushroom",
-        "CPU time a fit": "at most 2 s",
-    }
-    compare(suite.SUITE, "rules", "c50_rules", targets)
+    compare(suite.SUITE, "rules", "c50_rules")
     for peer in ("jrip", "hgb"):
         print(f"\nMean accuracy of {peer}: {PEERS.loc[peer].accuracy.mean():.2%}")
 
 
 def others() -> None:
-    targets = {"mean accuracy": "0.5 above", "conditions, geometric mean": "half, or fewer"}
-    compare(suite.OTHERS, "rules", "c50_rules", targets)
+    compare(suite.OTHERS, "rules", "c50_rules")
 
 
 def tree() -> None:
-    targets = {"mean accuracy": "as high", "conditions, geometric mean": "half, or fewer"}
-    compare(suite.SUITE, "tree", "c50_tree", targets)
+    compare(suite.SUITE, "tree", "c50_tree")
 
 
 def rank() -> None:
@@ -106,7 +97,7 @@ def rank() -> None:
         ([name, f"{of.auc:.3f}", *_cells(of)[1:]] for name, of in ours.iterrows()),
     )
     peers = "13-leaf scikit-learn tree 0.847; boosting 0.896"
-    print_table(HEADER, [["mean AUC, 12 rules", f"{ours.auc.mean():.3f}", peers, "at least 0.865"]])
+    print_table(HEADER, [["mean AUC, 12 rules", f"{ours.auc.mean():.3f}", peers]])
 
 
 def _cells(figures: pd.Series) -> list[str]:

@@ -89,9 +89,9 @@ def timings(folder: Path, rows: int) -> Iterator[list[str]]:
 
 
 def main(rows: int) -> None:
-    targets = ["times as long (target 1.5)", "times the CPU", "peak MB (target 1,000)"]
+    costs = ["times as long", "times the CPU", "peak MB"]
     with TemporaryDirectory() as name:
-        print_table([f"{rows:,} rows", "plain", "broken down", *targets], timings(Path(name), rows))
+        print_table([f"{rows:,} rows", "plain", "broken down", *costs], timings(Path(name), rows))
 
 
 if __name__ == "__main__":

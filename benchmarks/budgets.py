@@ -115,7 +115,6 @@ def _row(name: str, folds: pd.DataFrame) -> list[object]:
 
 def recall() -> None:
     compare(dict(sorted(RARE.items())), (0, 1, 2), 0.05)
-    print("\nTarget, with bank: recall 0.29 or more, at most 5.3% flagged, at most 20 conditions.")
 
 
 def others() -> None:

@@ -54,7 +54,7 @@ def timed(call: Callable[..., np.ndarray], *arguments: object) -> tuple[float, n
     return perf_counter() - start, result
 
 
-def grading(label: str, frame: pd.DataFrame, count: int, target: str = "") -> list[str]:
+def grading(label: str, frame: pd.DataFrame, count: int) -> list[str]:
     names = [f"g{at}" for at in range(count)]
     found = rulegen.grade(frame, name="level", grades=names)
     ours = best_seconds(lambda: rulegen.grade(frame, name="level", grades=names), repeat=3)
@@ -68,21 +68,19 @@ def grading(label: str, frame: pd.DataFrame, count: int, target: str = "") -> li
         f"{duration(whole)} ({whole / ours:.1f}x)",
         f"{duration(stopped)} ({stopped / ours:.1f}x)",
         f"{found.unrounded_objective / objectives[-1] - 1:+.4%}",
-        target,
     ]
 
 
 def gradings() -> Iterator[list[str]]:
-    target = "5x, +0.01%"
-    yield grading("3 clear groups", groups(MILLION, 10, 3, 3), 3, target)
-    yield grading("3 overlapping groups", groups(MILLION, 10, 3, 1.5), 3, target)
-    yield grading("no groups", groups(MILLION, 10, 3, 0), 3, target)
-    yield grading("5 groups", groups(MILLION, 10, 5, 2), 5, target)
+    yield grading("3 clear groups", groups(MILLION, 10, 3, 3), 3)
+    yield grading("3 overlapping groups", groups(MILLION, 10, 3, 1.5), 3)
+    yield grading("no groups", groups(MILLION, 10, 3, 0), 3)
+    yield grading("5 groups", groups(MILLION, 10, 5, 2), 5)
     yield grading("4 groups", groups(50_000, 6, 4, 2), 4)
     yield grading("3 groups", groups(1_000, 4, 3, 2), 3)
 
 
-def components(rows: int, columns: int, target: str = "") -> list[str]:
+def components(rows: int, columns: int) -> list[str]:
     frame = correlated(rows, columns)
     peer = make_pipeline(StandardScaler(), PCA(0.9))
     ours, theirs = best_seconds(lambda: rulegen.pca(frame)), best_seconds(lambda: peer.fit(frame))
@@ -94,7 +92,6 @@ def components(rows: int, columns: int, target: str = "") -> list[str]:
         duration(ours),
         f"{duration(theirs)} ({theirs / ours:.1f}x)",
         f"{gap:.0e}",
-        target,
     ]
 
 
@@ -112,7 +109,7 @@ def memory(label: str, frame: pd.DataFrame, call: str) -> list[str]:
             np.save(file, np.ascontiguousarray(part.to_numpy().T))
             peaks.append(peak_mb(program, file))
     numbers, peak = frame.size * 8 / 2**20, peaks[1] - peaks[0]
-    return [label, f"{numbers:.0f} MB", f"{peak:.0f} MB ({peak / numbers:.1f}x)", "3x"]
+    return [label, f"{numbers:.0f} MB", f"{peak:.0f} MB ({peak / numbers:.1f}x)"]
 
 
 def peak_mb(program: str, file: Path) -> float:
@@ -131,15 +128,15 @@ def peak_mb(program: str, file: Path) -> float:
 def main() -> None:
     logging.getLogger("rulegen").setLevel(logging.ERROR)
     peers = ["scikit-fuzzy", "stopped within 0.01%"]
-    print_table(["grade", "rulegen", *peers, "objective against theirs", "target"], gradings())
-    sizes = ((MILLION, 30, "2x"), (50_000, 200), (1_000, 10))
+    print_table(["grade", "rulegen", *peers, "objective against theirs"], gradings())
+    sizes = ((MILLION, 30), (50_000, 200), (1_000, 10))
     print_table(
-        ["pca", "rulegen", "scaler + PCA", "largest gap in shares", "target"],
+        ["pca", "rulegen", "scaler + PCA", "largest gap in shares"],
         (components(*size) for size in sizes),
     )
     grade = "grade(frame, name='level', grades='a,b,c')"
     print_table(
-        ["memory", "the numbers", "peak, with the numbers", "target"],
+        ["memory", "the numbers", "peak, with the numbers"],
         [
             memory("grade, 1,000,000 x 10", groups(MILLION, 10, 3, 3), grade),
             memory("pca, 1,000,000 x 30", correlated(MILLION, 30), "pca(frame)"),

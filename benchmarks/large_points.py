@@ -22,19 +22,17 @@ from benchmarks.timing import duration, print_table
 ROWS = 1_000_000
 PATIENCE = 110  # A process is stopped after this many seconds, ten of which are for its table.
 TEST_ROWS = 20_000
-TARGETS = {"scorecard": "3 times as fast, under 1.5 GB", "amount": "10 times as fast"}
+KINDS = ("scorecard", "amount")
 Predictor = Callable[[], np.ndarray]
 
 
 class Run(NamedTuple):
     seconds: float
-    cpu_seconds: float
     peak_mb: float
     score: float
 
     def cells(self) -> list[str]:
-        times = duration(self.seconds), duration(self.cpu_seconds)
-        return [*times, f"{self.peak_mb:,.0f} MB", f"{self.score:.3f}"]
+        return [duration(self.seconds), f"{self.peak_mb:,.0f} MB", f"{self.score:.3f}"]
 
 
 def table(kind: str, rows: int, seed: int) -> pd.DataFrame:
@@ -82,11 +80,11 @@ def by_peer(kind: str, train: pd.DataFrame, test: pd.DataFrame) -> Callable[[], 
 def timed(kind: str, learner: Callable[..., Callable[[], Predictor]]) -> Run:
     test = table(kind, TEST_ROWS, seed=1)
     fit = learner(kind, table(kind, ROWS, seed=0), test)
-    start, cpu_start = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     predict = fit()
-    times = time.perf_counter() - start, time.process_time() - cpu_start
+    seconds = time.perf_counter() - start
     score = (roc_auc_score if kind == "scorecard" else r2_score)(test["y"], predict())
-    return Run(*times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, score)
+    return Run(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, score)
 
 
 def in_own_process(kind: str, learner: Callable[..., Callable[[], Predictor]]) -> Run | None:
@@ -102,15 +100,15 @@ def rows_for(kind: str) -> list[list[str]]:
     assert ours is not None
     least = PATIENCE - 10
     ratio = f"{theirs.seconds / ours.seconds:.1f}" if theirs else f"over {least / ours.seconds:.0f}"
-    peer = theirs.cells() if theirs else [f"over {least} s", "", "", ""]
+    peer = theirs.cells() if theirs else [f"over {least} s", "", ""]
     return [
-        [f"{kind}: rulegen", *ours.cells(), ratio, TARGETS[kind]],
-        [f"{kind}: {'optbinning' if kind == 'scorecard' else 'Cubist'}", *peer, "", ""],
+        [f"{kind}: rulegen", *ours.cells(), ratio],
+        [f"{kind}: {'optbinning' if kind == 'scorecard' else 'Cubist'}", *peer, ""],
     ]
 
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - TARGETS.keys():
-        sys.exit(f"no part is called {unknown.pop()}; choose from {', '.join(TARGETS)}")
-    header = ["Learner", "Time", "CPU time", "Peak", "AUC or R²", "Times as fast", "Target"]
-    print_table(header, (row for kind in sys.argv[1:] or TARGETS for row in rows_for(kind)))
+    if unknown := set(sys.argv[1:]) - set(KINDS):
+        sys.exit(f"no part is called {unknown.pop()}; choose from {', '.join(KINDS)}")
+    header = ["Learner", "Time", "Peak", "AUC or R² on new rows", "Times as fast"]
+    print_table(header, (row for kind in sys.argv[1:] or KINDS for row in rows_for(kind)))

@@ -90,10 +90,10 @@ def results(folder: Path) -> Iterator[tuple[object, ...]]:
             # Starting Java and reading the table take well under 10 seconds.
             over, theirs = ("over ", PATIENCE - 10) if theirs is None else ("", theirs)
             figures = duration(ours), over + duration(theirs), f"{over}{theirs / ours:.1f}×"
-            yield method, title, f"{len(learned.rules):,}", *figures, "2×"
+            yield method, title, f"{len(learned.rules):,}", *figures
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        header = ("Method", f"{ROWS:,} rows", "Rules", "rulegen", "Weka", "As fast", "Target")
+        header = ("Method", f"{ROWS:,} rows", "Rules", "rulegen", "Weka", "As fast")
         print_table(header, results(Path(scratch)))

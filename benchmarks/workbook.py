@@ -57,7 +57,7 @@ def measure(folder: Path) -> Iterator[tuple[str, ...]]:
         ("The same, without its extension element", "foreign.dmn", "foreign.rules"),
     ):
         usage = run_process([RULEGEN, "convert", folder / source, "-o", folder / output], repeat=3)
-        yield work, duration(usage.seconds), duration(usage.cpu_seconds), f"{usage.peak_mb:.0f} MB"
+        yield work, duration(usage.seconds), f"{usage.peak_mb:.0f} MB"
     for work, source, refusal in (
         ("Refusing a workbook that unpacks to 200 MB", "large.xlsx", b"unpacks to over"),
         ("Refusing a DMN file of 200 MB", "large.dmn", b"has over"),
@@ -65,10 +65,10 @@ def measure(folder: Path) -> Iterator[tuple[str, ...]]:
         start = time.perf_counter()
         run = subprocess.run([RULEGEN, "convert", folder / source, "-o", "-"], capture_output=True)
         assert refusal in run.stderr
-        yield work, duration(time.perf_counter() - start), "", ""
+        yield work, duration(time.perf_counter() - start), ""
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as name:
         prepare(Path(name), int(sys.argv[1]) if sys.argv[1:] else 5_000)
-        print_table(("Work", "Time", "CPU", "Peak memory"), measure(Path(name)))
+        print_table(("Work", "Time", "Peak memory"), measure(Path(name)))
