@@ -14,13 +14,14 @@ from rulegen.language.source import Source
 from rulegen.language.spelling import spell_number
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import Name, names_in
-from rulegen.model.statements import Implication, Property, Span, Test, TestCase
+from rulegen.model.statements import Implication, Property, Test, TestCase
 from rulegen.model.types import Value
 from rulegen.plan.lower import lower, with_derived
 from rulegen.solver.case_runner import CaseRunner, equals_on_paper, violations
 from rulegen.solver.domains import is_all_listed
 from rulegen.support.errors import Problem
 from rulegen.support.rounding import without_rounding_error
+from rulegen.support.spans import Span
 
 
 class Failure(NamedTuple):

@@ -14,7 +14,7 @@ from rulegen.interchange.options import ConvertOptions
 from rulegen.metrics.options import MeasureOptions
 from rulegen.report.options import ReportOptions
 from rulegen.support.errors import RulegenError
-from rulegen.support.files import write_text
+from rulegen.support.files import read_text, write_text
 from rulegen.support.notes import note
 
 if TYPE_CHECKING:
@@ -38,13 +38,13 @@ def check(files: RulesFiles, json: Json = False) -> None:
 
 def _findings(file: Path) -> "FindingsView":
     """Check a file. If it does not load, its errors are the findings."""
-    from rulegen.analysis.check.findings import load_errors
     from rulegen.render.check import FindingsView
+    from rulegen.service.document import Document
 
-    try:
-        return rulegen.load(file).check()
-    except RulegenError as error:
-        return FindingsView(**vars(load_errors(str(file), error)))
+    findings = Document(read_text(file), str(file)).findings
+    if findings and not any(finding.line for finding in findings):  # it is no rule file at all
+        raise RulegenError.of(finding.problem for finding in findings)
+    return FindingsView(str(file), findings)
 
 
 @taking(TestOptions)

@@ -98,7 +98,7 @@ class Draft:
             at = bisect_right(placed, line + problem.excerpt.start, key=lambda pair: pair[0]) - 1
             if at + 1 < len(placed) and (at < 0 or _end(*placed[at]) < line):
                 at += 1  # it is in the keyword that opens the statement
-            return problem._replace(place=placed[at][1].place, excerpt=None)
+            return Problem(problem.message, problem.help, placed[at][1].place)
 
         return tuple(dict.fromkeys(map(traced, problems)))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rulegen.language import literals
+from rulegen.language.references import name_symbol, value_symbol
 from rulegen.language.source import ErrorReported, Source, read_each
 from rulegen.language.spelling import (
     in_backticks,
@@ -18,11 +19,12 @@ from rulegen.language.spelling import (
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import Name
 from rulegen.model.reading import BOOLEAN_WORDS, Reading
-from rulegen.model.statements import Case, Input, Span, TestCase, defines
+from rulegen.model.statements import Case, Input, TestCase, defines
 from rulegen.model.text import day_part, fold, name_key, trim
 from rulegen.model.types import Value
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import counted, listing
+from rulegen.support.spans import Span
 
 ARROW = "→"
 _TOKEN = re.compile(
@@ -66,10 +68,9 @@ def arrows_in(source: Source, span: Span) -> list[Span]:
     return [token for token in _tokens(source, span) if source.at(token) in (ARROW, "->")]
 
 
-def read_outcome(source: Source, book: RuleBook) -> Case:
-    """Read the whole of a text as the outcomes of the last decision."""
-    whole = Span(0, len(source.text))
-    return _read_case(source, whole, _tokens(source, whole), book, _last_decision(book))
+def read_outcome(source: Source, span: Span, book: RuleBook) -> Case:
+    """Read a span as the outcomes of the last decision."""
+    return _read_case(source, span, _tokens(source, span), book, _last_decision(book))
 
 
 def print_outcome(outcome: Case, book: RuleBook) -> str:
@@ -181,7 +182,7 @@ def _read_case(
             raise _miscounted(source, Span(tokens[0].start, tokens[-1].end), items, positional)
         names = tuple(positional)
     else:
-        names = read_each(items, lambda item: _read_name(source, item, results or positional))
+        names = read_each(items, lambda item: _read_name(source, item, results or positional, book))
         for at, name in enumerate(names):
             if name in names[:at]:
                 raise source.error(items[at][0], f"`{name}` is given twice")
@@ -222,7 +223,7 @@ def _miscounted(
     return source.error(where, f"expected {counted(len(names), 'value')}, found {len(items)}", help)
 
 
-def _read_name(source: Source, item: list[Span], names: list[Name]) -> Name:
+def _read_name(source: Source, item: list[Span], names: list[Name], book: RuleBook) -> Name:
     written = source.at(item[0])
     if len(item) == 1:
         help = f"name every value or none; numbers have no thousands separator; {_QUOTING}"
@@ -230,12 +231,27 @@ def _read_name(source: Source, item: list[Span], names: list[Name]) -> Name:
     key = name_key(read_name(written) if written.endswith("`") else written)
     for name in names:
         if key in (name_key(str(name)), name_key(spell_case_name(name))):
+            _refer_to(source, item[0], name, book)
             return name
-    meant = nearest(written, map(str, names))
+    spellings = {str(name): spell_case_name(name) for name in names}
+    meant = nearest(written, spellings)
     help = (
         f"did you mean `{meant}`?" if meant else f"expected {listing(map(spell_case_name, names))}"
     )
-    raise source.error(item[0], f"unknown name `{written}`", _QUOTING if written in "<>" else help)
+    help = _QUOTING if written in "<>" else help
+    raise source.error(item[0], f"unknown name `{written}`", help, meant and spellings[meant])
+
+
+def _refer_to(source: Source, span: Span, name: Name, book: RuleBook) -> None:
+    """Record a name in a case. A membership refers both to its grade and to one of its values."""
+    if name.member and (type := book.type_of(name.name)):
+        written = source.at(span)
+        is_quoted = written.startswith("`")
+        dot = written.find("`.") + 1 if is_quoted else len(written) - len(name.member) - 1
+        member = Span(span.start + dot + 1, span.end)
+        source.refer(member, value_symbol(name.member, type), spell_listed if is_quoted else str)
+        span = Span(span.start, span.start + dot)
+    source.refer(span, name_symbol(name.name), spell_name)
 
 
 def _reading(name: Name, book: RuleBook) -> Reading:
@@ -260,7 +276,9 @@ def _read_value(source: Source, where: Span, reading: Reading) -> Value:
         case "date time":
             return literals.read_date_time(source, where, text)
         case "listed":
-            return literals.read_listed(source, where, reading.listed(text) or text, type)
+            return literals.read_listed(
+                source, where, reading.listed(text) or text, type, spell_case_value
+            )
         case "text":
             return text
     if fold(text) not in BOOLEAN_WORDS:

@@ -2,17 +2,19 @@
 
 import json
 import re
+from collections.abc import Callable
 from datetime import date, datetime
 from math import isfinite
 
+from rulegen.language.references import value_symbol
 from rulegen.language.source import Node, Source
 from rulegen.language.spelling import quote, spell_listed, spell_number
 from rulegen.model import reading
-from rulegen.model.statements import Span
 from rulegen.model.text import fold, trim
 from rulegen.model.types import Numeral, Type
 from rulegen.support.errors import nearest
 from rulegen.support.formatting import listing
+from rulegen.support.spans import Span
 
 Location = Node | Span
 
@@ -66,11 +68,20 @@ def read_string(source: Source, where: Location, written: str, keep_spaces: bool
     return text
 
 
-def read_listed(source: Source, where: Location, text: str, type: Type) -> str:
+def read_listed(
+    source: Source,
+    where: Location,
+    text: str,
+    type: Type,
+    spell: Callable[[str], str] = spell_listed,
+) -> str:
+    """Read one of a type's values. `spell` writes a value as this place needs it."""
     value = type.find(text)
-    if value is not None:
-        return value
-    raise source.error(where, *unknown_value(text, type))
+    if value is None:
+        meant = nearest(text, type.values)
+        raise source.error(where, *unknown_value(text, type), meant and spell(meant))
+    source.refer(where, value_symbol(value, type), spell)
+    return value
 
 
 def unknown_value(text: str, type: Type) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from rulegen.language.semantics.checker import Checker
 from rulegen.language.source import Node, kind_of, parts_of
 from rulegen.language.spelling import quote, spell_listed, spell_number
 from rulegen.model.statements import Goal, Holdout, Measured
+from rulegen.support.errors import nearest
 
 # Each detail's parts, and an example. N is a number, T is text and F is a digest.
 _DETAILS = {
@@ -42,7 +43,9 @@ def read_measured(checker: Checker, node: Node) -> Measured:
         word = str(head).lower()
         if word not in _DETAILS:
             help = f"the details are {', '.join(f'`{known}`' for known in _DETAILS)}"
-            raise checker.source.error(head, f"unknown detail `{head}`", help)
+            raise checker.source.error(
+                head, f"unknown detail `{head}`", help, nearest(word, _DETAILS)
+            )
         shape, example = _DETAILS[word]
         if word in details:
             raise checker.source.error(head, f"`{word}` is given twice")

@@ -1,16 +1,18 @@
-"""Turns a rule file's text into a checked rule book, or into one error with all that is wrong."""
+"""Turns a rule file's text into a checked rule book, and finds all that is wrong with it."""
 
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 from lark import Token
 
 from rulegen.language.literals import UNSTORABLE
 from rulegen.language.measured import read_measured
 from rulegen.language.properties import read_any_test
+from rulegen.language.references import name_symbol
 from rulegen.language.semantics import declarations
 from rulegen.language.semantics.checker import Checker
 from rulegen.language.semantics.decisions import (
@@ -22,9 +24,9 @@ from rulegen.language.semantics.decisions import (
 )
 from rulegen.language.semantics.scope import Scope
 from rulegen.language.source import ErrorReported, Node, Source, kind_of, parts_of, span_of
-from rulegen.language.spelling import read_name
+from rulegen.language.spelling import read_name, spell_name
 from rulegen.language.syntax.comments import CommentMap
-from rulegen.language.syntax.lexer import tokenize
+from rulegen.language.syntax.lexer import NAMES, tokenize
 from rulegen.language.syntax.trees import statements, syntax_tree
 from rulegen.model.book import FORMAT_VERSION, UNSAVED, RuleBook, RuleFile
 from rulegen.model.expressions import Expression, Name
@@ -35,7 +37,6 @@ from rulegen.model.statements import (
     Let,
     Measured,
     Pca,
-    Span,
     Statement,
     Test,
     Version,
@@ -47,19 +48,37 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, read_text
 from rulegen.support.limits import MAX_RULE_FILE_CHARACTERS
 from rulegen.support.notes import note
+from rulegen.support.spans import Span
 
 _DECLARING = ("INPUT", "LET", "GRADE")
 _IN_DECISION = ("LABEL", "IF", "ALWAYS", "ELSE", "MEASURED")
 
 
+class ParsedFile(NamedTuple):
+    """Holds the book of all that could be understood, and the tokens and statements of the text."""
+
+    book: RuleBook
+    tokens: list[Token]
+    nodes: list[Node]
+
+
 def parse(text: str, source: str = UNSAVED) -> RuleBook:
-    if len(text) > MAX_RULE_FILE_CHARACTERS:
-        message = f"the rule file has over {MAX_RULE_FILE_CHARACTERS:,} characters"
-        raise RulegenError(message, "is it a table, given in the rule file's place?", source)
     reading = Source(text, source)
     with reading.reporting():
-        book = _Reader(reading, _tokens(reading)).book()
-    return replace(book, source=source, doubts=tuple(reading.doubts))
+        return parse_tolerantly(reading).book
+
+
+def parse_tolerantly(source: Source) -> ParsedFile:
+    """Read a rule file, leaving out what has errors. Those are recorded in `source`."""
+    try:
+        if len(source.text) > MAX_RULE_FILE_CHARACTERS:
+            message = f"the rule file has over {MAX_RULE_FILE_CHARACTERS:,} characters"
+            raise source.refuse(message, "is it a table, given in the rule file's place?")
+        reader = _Reader(source, tokens := _tokens(source))
+    except ErrorReported:
+        return ParsedFile(RuleBook(source=source.name), [], [])
+    book = replace(reader.book(), source=source.name, doubts=tuple(source.doubts))
+    return ParsedFile(book, tokens, reader.nodes)
 
 
 def load(text: str, source: str) -> RuleBook:
@@ -69,7 +88,7 @@ def load(text: str, source: str) -> RuleBook:
 
 def with_doubts_noted(book: RuleBook) -> RuleBook:
     """Tell the user of anything doubtful in a book, and give it back."""
-    for message, help, place, _ in book.doubts:
+    for message, help, place, *_ in book.doubts:
         note("doubtful number", f"{place}: {message}; {help}", place=place)
     return book
 
@@ -120,10 +139,12 @@ class _Reader:
     def __init__(self, source: Source, tokens: list[Token]) -> None:
         self._source = source
         self._version = self._read_version(tokens[:2])
-        self._nodes = list(statements(source, tokens))
-        self._comments = CommentMap(source.text, tokens, [span_of(node) for node in self._nodes])
+        self.nodes = list(statements(source, tokens))
+        self._comments = CommentMap(source.text, tokens, [span_of(node) for node in self.nodes])
         self._scope = Scope(source)
-        self._scope.declared_anywhere = {name_key(n) for s in self._nodes for n in _declared_by(s)}
+        self._scope.declared_anywhere = {
+            name_key(read_name(n)) for s in self.nodes for n in _declared_by(s)
+        }
         self._checker = Checker(source, self._scope)
         self._has_constraints = False  # in the inputs so far
 
@@ -140,7 +161,9 @@ class _Reader:
             except ErrorReported:
                 is_whole = is_whole and not _declared_by(head)
                 for declared in _declared_by(head):
-                    self._scope.poison(declared)
+                    self._scope.poison(meant := read_name(declared))
+                    if declared.type in NAMES:
+                        self._source.refer(declared, name_symbol(meant), spell_name, True)
         # Tests go last: one may precede what it tests, and means nothing if that is broken.
         definitions = RuleBook(tuple(read.values()))
         for span in (span_of(head) for head, _ in groups if kind_of(head) == "test" and is_whole):
@@ -148,7 +171,7 @@ class _Reader:
                 read[span] = read_any_test(self._checker, span, definitions)
         placed = [replace(read[at], span=at, comments=self._comments[at]) for at in sorted(read)]
         version = self._version
-        if version and version.span and kind_of(self._nodes[0]) == "version":
+        if version and version.span and kind_of(self.nodes[0]) == "version":
             version = replace(version, comments=self._comments[version.span])
         return RuleBook(tuple(placed), version, self._comments.header, self._comments.footer)
 
@@ -165,7 +188,7 @@ class _Reader:
         """Pair each statement with the rules that follow it, if it opens a decision."""
         groups: list[tuple[Node, list[Node]]] = []
         body: list[Node] | None = None
-        for node in self._nodes:
+        for node in self.nodes:
             if opener(node) not in _IN_DECISION:
                 groups.append((node, []))
                 if opener(node) != "TEST":
@@ -227,7 +250,7 @@ def _is_open_block(head: Node, body: list[Node]) -> bool:
     return kind_of(head) in ("pca", "grade") and not body
 
 
-def _declared_by(node: Node) -> list[str]:
+def _declared_by(node: Node) -> list[Token]:
     """List the names that a statement declares, or was meant to if it is broken."""
     parts = parts_of(node)
     if kind_of(node) == "decide":
@@ -243,4 +266,4 @@ def _declared_by(node: Node) -> list[str]:
         named = [part for part, following in pairwise(parts) if kind_of(following) == "COLON"]
     else:
         named = []
-    return [read_name(str(part)) for part in named if isinstance(part, Token)]
+    return [part for part in named if isinstance(part, Token)]

@@ -12,9 +12,10 @@ from rulegen.language.syntax.lexer import tokenize
 from rulegen.language.syntax.trees import syntax_tree
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import Compare, Constant, Expression, IsMissing, Logic, Name
-from rulegen.model.statements import Case, Implication, Input, Monotonicity, Span, Test
+from rulegen.model.statements import Case, Implication, Input, Monotonicity, Test
 from rulegen.model.text import name_key
 from rulegen.model.types import BOOLEAN
+from rulegen.support.spans import Span
 
 _Result = TypeVar("_Result")
 
@@ -41,6 +42,7 @@ def read_any_test(checker: Checker, span: Span, book: RuleBook) -> Test:
         raise source.error(span, "this test needs one arrow", help)
     sides = Span(opener.end(), arrows[0].start), Span(arrows[0].end, span.end)
     if outcome := _bare_outcome(source.at(sides[1]), book):
+        cases.read_outcome(source, sides[1], book)  # again in its place, for its references
         return Implication(_expression(checker, sides[0]), _is_outcome(outcome), outcome)
     word = source.at(sides[1]).strip()
     last = book.decisions[-1].type if book.decisions else BOOLEAN
@@ -79,7 +81,7 @@ def _attempt(text: str, read: Callable[[Source], _Result]) -> _Result | None:
 
 def _bare_outcome(text: str, book: RuleBook) -> Case | None:
     """Read outcomes of the last decision that have no names, if that is what the text is."""
-    case = _attempt(text, lambda trial: cases.read_outcome(trial, book))
+    case = _attempt(text, lambda trial: cases.read_outcome(trial, Span(0, len(text)), book))
     if case is None or not case.bare:
         return None
     if all(name.type.kind != "text" for name, _ in case.values):

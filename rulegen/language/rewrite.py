@@ -11,7 +11,8 @@ from rulegen.language.source import LINE_BREAK, span_of
 from rulegen.language.spelling import quote
 from rulegen.language.syntax.lexer import tokenize
 from rulegen.model.book import RuleBook
-from rulegen.model.statements import Decision, Span, Written
+from rulegen.model.statements import Decision, Written
+from rulegen.support.spans import Span
 
 _Edit = tuple[Span, str]
 

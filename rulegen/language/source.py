@@ -10,11 +10,15 @@ from typing import TypeVar
 
 from lark import Token, Tree
 
-from rulegen.model.statements import Span
+from rulegen.language.references import Reference, Symbol
+from rulegen.model.statements import Written
 from rulegen.support.errors import Excerpt, Problem, RulegenError
 from rulegen.support.limits import MAX_PROBLEMS
+from rulegen.support.spans import Edit, Span
 
 Node = Tree[Token] | Token
+# What may mend a problem: new text for the place itself, an edit elsewhere, or nothing.
+Fix = str | Edit | None
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -27,37 +31,75 @@ class ErrorReported(Exception):
 
 
 class Source:
-    def __init__(self, text: str, name: str) -> None:
+    """Holds a text, and collects what is found in it.
+
+    For an editor it also records references, and reading goes on past any number of errors.
+    """
+
+    def __init__(self, text: str, name: str, is_for_editor: bool = False) -> None:
         # A byte-order mark counts as a space, so that offsets still fit the text as it was given.
         self.text = text.replace(BYTE_ORDER_MARK, " ", text.startswith(BYTE_ORDER_MARK))
         self.name = name
+        self.is_for_editor = is_for_editor
+        self.references: list[Reference] = []
         self.doubts: list[Problem] = []
-        self._problems: list[tuple[int, Problem]] = []
+        self._errors: list[Problem] = []
 
-    def problem(self, where: Node | Span, message: str, help: str | None = None) -> Problem:
-        start, end = span_of(where)
+    @property
+    def errors(self) -> list[Problem]:
+        """List the errors so far, in the order of the text."""
+        return sorted(self._errors, key=lambda e: e.span.start if e.span else len(self.text))
+
+    def problem(
+        self, where: Node | Span | Written, message: str, help: str | None = None, *fixes: Fix
+    ) -> Problem:
+        start, end = span = span_of(
+            where.span or Span(0, 0) if isinstance(where, Written) else where
+        )
+        edits = tuple(Edit(span, f) if isinstance(f, str) else f for f in fixes if f is not None)
         line = bisect_right(self._line_starts, start)
         offset = self._line_starts[line - 1]
         text = self._lines[line - 1].rstrip("\r")
         excerpt = Excerpt(line, text, start - offset, min(end - offset, len(text)))
-        return Problem(message, help, f"{self.name}:{line}:{start - offset + 1}", excerpt)
+        return Problem(
+            message, help, f"{self.name}:{line}:{start - offset + 1}", excerpt, span, edits
+        )
 
-    def doubt(self, where: Node | Span, message: str, help: str) -> None:
+    def doubt(self, where: Node | Span, message: str, help: str, *fixes: Fix) -> None:
         """Record something that can be read, but may not be what was meant."""
-        self.doubts.append(self.problem(where, message, help))
+        self.doubts.append(self.problem(where, message, help, *fixes))
 
-    def error(self, where: Node | Span, message: str, help: str | None = None) -> ErrorReported:
+    def error(
+        self, where: Node | Span, message: str, help: str | None = None, *fixes: Fix
+    ) -> ErrorReported:
         """Record a problem. Raise the result if reading cannot go on from here."""
-        self._problems.append((span_of(where).start, self.problem(where, message, help)))
-        if len(self._problems) >= MAX_PROBLEMS:
-            self._problems.append((len(self.text), Problem("too many errors; stopping here")))
-            self.raise_problems()
+        if len(self._errors) < MAX_PROBLEMS:
+            self._errors.append(self.problem(where, message, help, *fixes))
+        if len(self._errors) == MAX_PROBLEMS:
+            self._errors.append(Problem("too many errors; stopping here"))
+            if not self.is_for_editor:
+                self.raise_problems()
         return ErrorReported()
 
+    def refuse(self, message: str, help: str) -> ErrorReported:
+        """Record a problem with the text as a whole."""
+        self._errors.append(Problem(message, help, self.name))
+        return ErrorReported()
+
+    def refer(
+        self,
+        where: Node | Span,
+        symbol: Symbol,
+        spell: Callable[[str], str],
+        is_declaration: bool = False,
+    ) -> None:
+        """Record that a place stands for a symbol."""
+        if self.is_for_editor:
+            self.references.append(Reference(span_of(where), symbol, spell, is_declaration))
+
     def raise_problems(self) -> None:
-        if self._problems:
-            in_order = sorted(self._problems, key=lambda found: found[0])
-            raise RulegenError.of(problem for _, problem in in_order) from None
+        if self._errors:
+            raise RulegenError.of(self.errors) from None
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

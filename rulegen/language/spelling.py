@@ -15,6 +15,13 @@ RESERVED = (
 )
 TYPE_NAMES = ("number", "boolean", "date", "text")
 TYPE_MODIFIERS = ("required", "whole", "exact", "ordered")
+# These words are special only in their place, in the statement that they are listed under.
+CONTEXTUAL = {
+    "decide": ("unique", "sum", "min", "max", "all"),
+    "pca": ("of", "center", "scale"),
+    "grade": ("of", "scale", "fuzziness"),
+    "test": ("rises", "falls", "with"),
+}
 
 _RESERVED = re.compile("|".join(RESERVED), re.IGNORECASE)
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][+-]?[0-9]+)?")

@@ -7,16 +7,10 @@ from typing import Literal, NamedTuple, assert_never
 
 from rulegen.model.expressions import Constant, Expression, Name, names_in
 from rulegen.model.reading import Reading
-from rulegen.model.types import NUMBER, Type, Value, listed
+from rulegen.model.types import NUMBER, Type, Value
+from rulegen.support.spans import Span
 
 LEARNED_LABEL = re.compile(r"[rR]([0-9]{1,9})")
-
-
-class Span(NamedTuple):
-    """Marks a stretch of the parsed text by its character offsets."""
-
-    start: int
-    end: int
 
 
 class Comments(NamedTuple):
@@ -320,8 +314,9 @@ def defines(statement: Statement) -> tuple[Name, ...]:
         case Pca():
             return tuple(Name(row.name, NUMBER) for row in statement.components)
         case Grade(name, _, centres):
-            grades = [row.name for row in centres]
-            return (Name(name, listed(*grades)), *(Name(name, NUMBER, grade) for grade in grades))
+            grades = tuple(row.name for row in centres)
+            type = Type("listed", grades, listed_by=name)
+            return (Name(name, type), *(Name(name, NUMBER, grade) for grade in grades))
         case TestCase() | Implication() | Monotonicity():
             return ()
     assert_never(statement)

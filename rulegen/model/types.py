@@ -1,7 +1,7 @@
 """Defines the types of the language and the values that they hold."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Literal
@@ -51,6 +51,7 @@ class Type:
     exact: bool = False
     items: "Type | None" = None
     ordered: bool = False  # its listed values rise from left to right
+    listed_by: str = field(default="", compare=False, repr=False)  # the attribute that lists them
 
     def __hash__(self) -> int:
         # A list may hold thousands of values, and every expression that uses it hashes it.

@@ -28,8 +28,9 @@ from rulegen.model.expressions import (
     names_in,
     walk,
 )
-from rulegen.model.statements import Decision, Let, Span, Written, expressions_of
+from rulegen.model.statements import Decision, Let, Written, expressions_of
 from rulegen.model.types import NUMBER, Type, as_number, from_number
+from rulegen.support.spans import Span
 
 
 class Place(NamedTuple):

@@ -26,7 +26,7 @@ def _text(finding: Finding) -> str:
 
 
 def _json(finding: Finding) -> dict[str, Any]:
-    message, help, place, _ = finding.problem
+    message, help, place, *_ = finding.problem
     head = {"kind": finding.kind, "severity": finding.severity}
     where = {key: getattr(finding, key) for key in ("line", "decision", "rule", "condition")}
     details = {"names": list(finding.names), "example": finding.example}

@@ -63,7 +63,7 @@ class RowWarnings:
             )
         if strict and found:
             raise RulegenError.of(problem for _, problem, _ in found)
-        for kind, (message, _, place, _), facts in found:
+        for kind, (message, _, place, *_), facts in found:
             note(kind, f"{message} (the first is at {place})", None, place=place, **facts)
 
 

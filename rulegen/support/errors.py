@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from rulegen.support.formatting import one_line, shown
+from rulegen.support.spans import Edit, Span
 
 _EXCERPT_MARGIN = 60
 
@@ -33,12 +34,17 @@ class Excerpt(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Says of one thing that is wrong what it is, where, and what to do about it."""
+    """Says of one thing that is wrong what it is, where, and what to do about it.
+
+    One in a rule file's text has a `span`, and each of its `fixes` is an edit that may mend it.
+    """
 
     message: str
     help: str | None = None
     place: str | None = None
     excerpt: Excerpt | None = None
+    span: Span | None = None
+    fixes: tuple[Edit, ...] = ()
 
     def render(self, severity: str = "error") -> str:
         lines = [f"{severity}: {self.message}"]

@@ -15,13 +15,14 @@ from rulegen.language.source import Source
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import TRUE, Constant, Expression
 from rulegen.model.fingerprint import is_stale
-from rulegen.model.statements import Decision, Input, Let, Span, TestCase, Written, reads
+from rulegen.model.statements import Decision, Input, Let, TestCase, Written, reads
 from rulegen.model.types import BOOLEAN
 from rulegen.solver.domains import is_all_listed
 from rulegen.solver.reachability import Reachability, RuleRef
 from rulegen.solver.solver import UNDECIDED, Assignment
 from rulegen.support.formatting import listing, names_of
 from rulegen.support.options import mention, mention_call
+from rulegen.support.spans import Span
 
 # Each takes several questions, and a list with more has one cause for them all.
 _MOST_BLANK_HINTS = 20
@@ -45,7 +46,7 @@ class _Checks:
         ]
         conditions = [r.condition for d in book.decisions for r in d.rules if r.condition]
         conditions += [let.expression for let in self._flags]
-        self._slips = Slips(book)
+        self._slips = Slips(book, source)
         self._reach = Reachability(book, [*conditions, *self._slips.conditions])
         self._solver = self._reach.solver
         self._blank_hints_left = _MOST_BLANK_HINTS
@@ -61,11 +62,7 @@ class _Checks:
                 yield self._finding("impossible condition", let, message)
         for decision in self._book.decisions:
             yield from self._decision(decision)
-        for kind, where, message, help, decided, rule, names, example in self._slips.found(
-            self._reach
-        ):
-            more = {"decision": decided, "rule": rule, "names": names, "example": example}
-            yield self._finding(kind, where, message, help, **more)
+        yield from self._slips.found(self._reach)
 
     def _unused(self, kind: type[Input | Let], help: str) -> Iterator[Finding]:
         definitions = [s for s in self._book.statements if not isinstance(s, TestCase)]
@@ -237,8 +234,7 @@ class _Checks:
         /,
         **more: Any,
     ) -> Finding:
-        span = where if isinstance(where, Span) else where.span or Span(0, 0)
-        return Finding(kind, self._source.problem(span, message, help), **more)
+        return Finding(kind, self._source.problem(where, message, help), **more)
 
 
 def _rules(ids: tuple[str, ...]) -> str:

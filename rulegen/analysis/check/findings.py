@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rulegen.model.types import Value
-from rulegen.support.errors import Problem, RulegenError
+from rulegen.support.errors import Problem
+from rulegen.support.spans import Span
 
 Kind = Literal[
     "error",
@@ -59,6 +60,11 @@ class Finding:
         return "error" if self.kind in _FAILING else "hint"
 
     @property
+    def span(self) -> Span:
+        """Give its place, which for a problem with the whole file is the start."""
+        return self.problem.span or Span(0, 0)
+
+    @property
     def line(self) -> int | None:
         return self.problem.excerpt.line if self.problem.excerpt else None
 
@@ -80,10 +86,3 @@ class Findings:
 
     def __len__(self) -> int:
         return len(self.findings)
-
-
-def load_errors(source: str, error: RulegenError) -> Findings:
-    """Give the errors of a file that does not load as findings, if it could be read at all."""
-    if not any(problem.excerpt for problem in error.problems):
-        raise error
-    return Findings(source, tuple(Finding("error", problem) for problem in error.problems))

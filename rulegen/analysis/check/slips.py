@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
-from rulegen.analysis.check.findings import Kind
+from rulegen.analysis.check.findings import Finding
 from rulegen.analysis.check.rule_tables import SuspectPair, suspects
 from rulegen.language.printer import print_expression
+from rulegen.language.source import Source
 from rulegen.language.spelling import quote, spell_listed
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import (
@@ -23,7 +23,6 @@ from rulegen.model.expressions import (
 )
 from rulegen.model.functions import TEXT_TESTS
 from rulegen.model.statements import Decision, Let, Rule, Written
-from rulegen.model.types import Value
 from rulegen.solver.reachability import Reachability, RuleRef
 from rulegen.support.formatting import listing
 
@@ -36,22 +35,12 @@ _TYPE_WORDS = re.compile(
 )
 
 
-class Slip(NamedTuple):
-    kind: Kind
-    where: Written
-    message: str
-    help: str
-    decision: str | None = None
-    rule: str | None = None
-    names: tuple[str, ...] = ()
-    example: dict[str, Value] | None = None
-
-
 class Slips:
     """Finds the slips of one file. The solver must first be told of its `conditions`."""
 
-    def __init__(self, book: RuleBook) -> None:
+    def __init__(self, book: RuleBook, source: Source) -> None:
         self._book = book
+        self._source = source
         tables = (d for d in book.decisions if d.policy in ("first", "sum"))
         self._suspects = [(d, found) for d in tables for found in suspects(d, _by_hand(d), book)]
         self._values = [(d, name) for d in book.decisions for name in _listed_behind_else(d)]
@@ -61,15 +50,15 @@ class Slips:
         tests = [test for _, name in self._values for test in _tests_of(name).values()]
         return [*(suspect.condition for _, suspect in self._suspects), *tests]
 
-    def found(self, reach: Reachability) -> Iterator[Slip]:
+    def found(self, reach: Reachability) -> Iterator[Finding]:
         yield from self._one_value_lists()
         yield from self._wildcards()
         for decision, suspect in self._suspects:
-            yield from _confirmed(reach, decision, suspect)
+            yield from _confirmed(self._source, reach, decision, suspect)
         for decision, name in self._values:
-            yield from _values_without_outcome(reach, decision, name)
+            yield from _values_without_outcome(self._source, reach, decision, name)
 
-    def _one_value_lists(self) -> Iterator[Slip]:
+    def _one_value_lists(self) -> Iterator[Finding]:
         learned = [r for d in self._book.decisions for r in d.rules if _is_untouched(r)]
         used = {part for _, whole in self._expressions() for part in walk(whole)}
         tested = {name.name for name in names_in(*(r.condition for r in learned if r.condition))}
@@ -79,9 +68,13 @@ class Slips:
             if not is_learned and Constant(word, input.type) not in used:
                 message = f"`{word}` is not a type, so `{input.name}` is a list of that one value"
                 help = "the types are `number`, `boolean`, `date`, `date time` and `text`"
-                yield Slip("one-value list", input, message, help, names=(input.name,))
+                yield Finding(
+                    "one-value list",
+                    self._source.problem(input, message, help),
+                    names=(input.name,),
+                )
 
-    def _wildcards(self) -> Iterator[Slip]:
+    def _wildcards(self) -> Iterator[Finding]:
         for written, expression in self._expressions():
             for subject, text in (pair for part in walk(expression) for pair in _matched(part)):
                 found = _WILDCARDS.fullmatch(text)
@@ -90,7 +83,9 @@ class Slips:
                     function = "contains" if found["head"] and found["tail"] else function
                     call = f"{function}({print_expression(subject)}, {quote(found['text'])})"
                     message = f"{quote(text)} has no wildcard: every character must be there"
-                    yield Slip("wildcard", written, message, f"write `{call}`")
+                    yield Finding(
+                        "wildcard", self._source.problem(written, message, f"write `{call}`")
+                    )
 
     def _expressions(self) -> Iterator[tuple[Written, Expression]]:
         """Yield what was written by hand, with its statement."""
@@ -121,7 +116,9 @@ def _matched(part: Expression) -> Iterator[tuple[Expression, str]]:
             yield subject, str(each.value)
 
 
-def _confirmed(reach: Reachability, decision: Decision, suspect: SuspectPair) -> Iterator[Slip]:
+def _confirmed(
+    source: Source, reach: Reachability, decision: Decision, suspect: SuspectPair
+) -> Iterator[Finding]:
     """Give the hint for a suspect pair, if there is a case that shows the mistake."""
     kind, first, second, condition, shown, subject = suspect
     earlier, later = RuleRef(decision, first), RuleRef(decision, second)
@@ -152,8 +149,8 @@ def _confirmed(reach: Reachability, decision: Decision, suspect: SuspectPair) ->
         message = f"{both} both take `{shown}`"
         help = "both are added there" if decision.collects else f"rule {earlier.id} wins there"
         help += "; if that is not meant, end one band where the other starts"
-    rule = decision.rules[second]
-    yield Slip(kind, rule, message, help, decision.name, later.id, (str(earlier.id),), case)
+    problem = source.problem(decision.rules[second], message, help)
+    yield Finding(kind, problem, decision.name, later.id, names=(str(earlier.id),), example=case)
 
 
 def _tests(rule: Rule, subject: Expression) -> bool:
@@ -174,7 +171,9 @@ def _tests_of(name: Name) -> dict[str, Expression]:
     return {value: Compare("=", name, Constant(value, name.type)) for value in name.type.values}
 
 
-def _values_without_outcome(reach: Reachability, decision: Decision, name: Name) -> Iterator[Slip]:
+def _values_without_outcome(
+    source: Source, reach: Reachability, decision: Decision, name: Name
+) -> Iterator[Finding]:
     sat, otherwise = reach.solver.sat, reach.fires(RuleRef(decision, len(decision.rules) - 1))
     tests = {value: reach.truth(test) for value, test in _tests_of(name).items()}
     left = [v for v, t in tests.items() if sat.solve([t, -otherwise]) is False and sat.solve([t])]
@@ -183,7 +182,7 @@ def _values_without_outcome(reach: Reachability, decision: Decision, name: Name)
         message = f"no rule of `{decision.name}` gives an outcome where `{name}` is {values}"
         help = "add a rule, or one with `then missing` to show that this is meant"
         case, _ = reach.witness(RuleRef(decision, len(decision.rules) - 1), tests[left[0]])
-        rule, names = decision.rules[-1], tuple(left)
-        yield Slip(
-            "value without an outcome", rule, message, help, decision.name, "else", names, case
+        problem, names = source.problem(decision.rules[-1], message, help), tuple(left)
+        yield Finding(
+            "value without an outcome", problem, decision.name, "else", names=names, example=case
         )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from rulegen.language import literals
+from rulegen.language.references import Symbol
 from rulegen.language.semantics.doubtful import doubt_commas
 from rulegen.language.semantics.type_errors import DESCRIBED
 from rulegen.language.source import Node, Source, kind_of, read_each
@@ -130,11 +131,13 @@ class CallChecker:
     def _function(self, head: Node) -> Function:
         name = str(head).lower()
         if name in PUBLIC_FUNCTIONS:
+            self.source.refer(head, Symbol("function", name), str)
             return PUBLIC_FUNCTIONS[name]
         meant = nearest(name, PUBLIC_FUNCTIONS)
         help = f"did you mean `{meant}`?" if meant else f"there are {', '.join(PUBLIC_FUNCTIONS)}"
-        help = NO_CLOCK if name in CLOCK_WORDS else foreign.FUNCTIONS.get(name, help)
-        raise self.source.error(head, f"unknown function `{head}`", help)
+        if advice := NO_CLOCK if name in CLOCK_WORDS else foreign.FUNCTIONS.get(name):
+            help, meant = advice, foreign.SYNONYMS.get(name)
+        raise self.source.error(head, f"unknown function `{head}`", help, meant)
 
 
 def _fits(type: Type, wider: Type) -> bool:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from rulegen.language import literals
+from rulegen.language.references import Reference, name_symbol
 from rulegen.language.semantics.calls import CallChecker
 from rulegen.language.semantics.doubtful import doubt_commas, doubt_digits
 from rulegen.language.semantics.scope import Scope
 from rulegen.language.semantics.type_errors import HELP, how_to_order, mismatch
-from rulegen.language.source import Node, Source, kind_of, parts_of, read_each
-from rulegen.language.spelling import quote, read_name, spell_listed
+from rulegen.language.source import Node, Source, kind_of, parts_of, read_each, span_of
+from rulegen.language.spelling import in_backticks, quote, read_name, spell_listed, spell_name
 from rulegen.language.syntax.foreign import CLOCK_WORDS, NO_CLOCK
 from rulegen.model.expressions import (
     Arithmetic,
@@ -36,7 +37,7 @@ class Checker:
         self.source = source
         self.scope = scope
         self._depth = 0
-        self._comparisons: dict[tuple[str, int, int], Expression] = {}
+        self._comparisons: dict[tuple[str, int, int], tuple[Expression, list[Reference], int]] = {}
 
     def expression(self, node: Node, beside: Type | None = None) -> Expression:
         """Check an expression. The expected type, `beside`, tells listed values from names."""
@@ -57,10 +58,18 @@ class Checker:
         if kind_of(node) != "compare":
             return self.expect(node, BOOLEAN)
         # Learned rules repeat comparisons, so each is cached until another name is declared.
-        key = (self.source.at(node), len(self.scope), self._depth)
-        if key not in self._comparisons:
-            self._comparisons[key] = self.expect(node, BOOLEAN)
-        return self._comparisons[key]
+        span, references = span_of(node), self.source.references
+        key = (self.source.at(span), len(self.scope), self._depth)
+        if key in self._comparisons:
+            comparison, own, start = self._comparisons[key]
+            for reference in own:
+                references.append(
+                    reference._replace(span=reference.span.shifted(span.start - start))
+                )
+        else:
+            count, comparison = len(references), self.expect(node, BOOLEAN)
+            self._comparisons[key] = comparison, references[count:], span.start
+        return comparison
 
     def outcome(self, node: Node, type: Type) -> Expression:
         if kind_of(node) == "MISSING":
@@ -145,20 +154,25 @@ class Checker:
             if type.find(read_name(written)) is None:
                 return None
             help = f"write {quote(written)} for the value, or `{written}` in backticks for the name"
-            raise self.source.error(node, f"`{written}` is both a value and a name", help)
+            message = f"`{written}` is both a value and a name"
+            raise self.source.error(node, message, help, quote(written), in_backticks(written))
         if kind in ("WORD", "STRING", "NUMBER", "DATE") or _is_signed_number(node):
             text = self.spelled(node)
             if kind == "WORD" and type.find(text) is None:
                 self.scope.abort_if_poisoned(text)
-            return Constant(literals.read_listed(self.source, node, text, type), type)
+            listed = literals.read_listed(self.source, node, text, type, self.scope.spell_value)
+            return Constant(listed, type)
         if kind not in ("BACKTICKED", "membership") and (value := type.find(written)):
-            help = f"write {spell_listed(value)}"
-            raise self.source.error(node, f"the value `{written}` needs double quotes", help)
+            message, meant = f"the value `{written}` needs double quotes", spell_listed(value)
+            raise self.source.error(node, message, f"write {meant}", meant)
         return None
 
     def _name(self, node: Node, beside: Type | None = None) -> Name:
         name, scope = read_name(str(node)), self.scope
-        return scope.get(name) or scope.report_unknown(name, node, self._guess(name, beside))
+        self.source.refer(node, name_symbol(name), spell_name)
+        return scope.get(name) or scope.report_unknown(
+            name, node, self._guess(name, beside), _as_literal(name, beside)
+        )
 
     def _guess(self, name: str, beside: Type | None) -> str | None:
         """Suggest what an unknown word may have been meant as, other than an attribute."""
@@ -274,6 +288,13 @@ class Checker:
         if found.kind == type.kind or (found.is_textual and type.is_textual):
             return expression
         raise mismatch(self.source, node, found, type)
+
+
+def _as_literal(word: str, beside: Type | None) -> str | None:
+    """Spell the text or the boolean that an unknown word may have been meant as."""
+    if beside and beside.kind == "text" and not beside.items and word.lower() not in _NULLS:
+        return quote(word)
+    return {"yes": "true", "no": "false"}.get(word.lower()) if beside == BOOLEAN else None
 
 
 def _is_fraction(days: Expression) -> bool:

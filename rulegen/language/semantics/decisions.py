@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, cast, get_args
 
+from rulegen.language.references import label_symbol
 from rulegen.language.semantics.checker import Checker
 from rulegen.language.semantics.declarations import expect_word, read_type
 from rulegen.language.source import Node, Source, kind_of, parts_of, read_each, span_of
-from rulegen.language.spelling import quote, read_name
-from rulegen.language.syntax.hints import diagnose
+from rulegen.language.spelling import quote, read_name, spell_name
+from rulegen.language.syntax.hints import report_unexpected
 from rulegen.model.expressions import TRUE, Constant, Expression, Name
 from rulegen.model.outputs import INVALID
 from rulegen.model.statements import Decision, Evidence, Firings, Policy, Rule
@@ -47,6 +48,8 @@ def read_rule(checker: Checker, node: Node, heading: Decision | None) -> Rule:
     """Read a rule. With no `heading`, as after a broken `decide` line, outcomes go unchecked."""
     parts = parts_of(node)
     label = read_name(str(parts[0])) if kind_of(parts[0]) == "LABEL" else None
+    if label and heading:
+        checker.source.refer(parts[0], label_symbol(label, heading.name), spell_name, True)
     counts = parts[-1] if kind_of(parts[-1]) == "evidence" else None
     *head, outcomes = parts[:-1] if counts else parts
     readers: tuple[Callable[[], Any], ...] = (
@@ -92,11 +95,12 @@ def _policy(source: Source, node: Node) -> Policy:
         return cast(Policy, word)
     if word == "first":
         help = "leave it out: without a policy, the first true rule wins"
-    elif meant := _FOREIGN_POLICIES.get(word) or nearest(word, _POLICIES):
+        raise source.error(node, f"unknown policy `{node}`", help, "")
+    if meant := _FOREIGN_POLICIES.get(word) or nearest(word, _POLICIES):
         help = f"did you mean `{meant}`? A name with spaces goes in backticks"
     else:
         help = f"the policies are {listing(_POLICIES)}; a name with spaces goes in backticks"
-    raise source.error(node, f"unknown policy `{node}`", help)
+    raise source.error(node, f"unknown policy `{node}`", help, meant)
 
 
 def _output(checker: Checker, node: Node, policy: Policy) -> Name:
@@ -105,7 +109,7 @@ def _output(checker: Checker, node: Node, policy: Policy) -> Name:
     if (word := str(parts_of(declared)[0]).lower()) in _POLICIES and _has_modifier(declared):
         help = f"write `decide {word} {source.at(written)}: TYPE`"
         raise source.error(declared, "the policy goes before the name", help)
-    type = read_type(checker, declared)
+    type = read_type(checker, declared, name)
     if policy == "sum" and type != NUMBER:
         help = "write `number`, or use `all` to list the outcomes"
         raise source.error(declared, "`sum` adds up numbers", help)
@@ -158,7 +162,7 @@ def _miscounted(source: Source, node: Node, heading: Decision) -> Exception:
         return source.error(node, message, help)
     before, after = source.at(parts[0]), source.text[span_of(parts[1]).start : span_of(node).end]
     if before[-1].isdigit() and after[1].isdigit():
-        return source.error(parts[1], *diagnose(before, ",", after, ()))
+        return report_unexpected(source, span_of(parts[1]), before, after, ())
     help = f"declare each output: `decide {names[0]}: … and NAME: TYPE`"
     return source.error(node, message, help)
 

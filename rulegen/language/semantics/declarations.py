@@ -5,12 +5,13 @@ from itertools import pairwise
 from math import ceil
 from typing import cast
 
+from rulegen.language.references import value_symbol
 from rulegen.language.semantics.checker import Checker
 from rulegen.language.source import ErrorReported, Node, kind_of, parts_of, read_each
-from rulegen.language.spelling import TYPE_MODIFIERS, TYPE_NAMES, quote
+from rulegen.language.spelling import TYPE_MODIFIERS, TYPE_NAMES, quote, spell_listed
 from rulegen.model.expressions import Constant, Name
 from rulegen.model.statements import Grade, Input, NamedVector, Pca
-from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, NUMBER, TEXT, Type, as_number, listed
+from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, NUMBER, TEXT, Type, as_number
 from rulegen.support.errors import nearest
 from rulegen.support.formatting import counted
 
@@ -36,7 +37,7 @@ def read_input(checker: Checker, node: Node, name: str) -> Input:
     for part in parts_of(node)[3:]:
         if clauses.setdefault(kind_of(part), part) is not part:
             raise checker.source.error(part, f"`{parts_of(part)[0]}` is given twice")
-    type, modifiers = _modified_type(checker, clauses["type"])
+    type, modifiers = _modified_type(checker, clauses["type"], name)
     if "whole" in modifiers and type != NUMBER:
         raise checker.source.error(modifiers["whole"], "only a number is `whole`", _WHOLE)
     codes = parts_of(clauses["codes"])[1::2] if "codes" in clauses else []
@@ -52,16 +53,16 @@ def read_input(checker: Checker, node: Node, name: str) -> Input:
     )
 
 
-def read_type(checker: Checker, node: Node) -> Type:
+def read_type(checker: Checker, node: Node, name: str) -> Type:
     """Read the type of a decision's output."""
-    type, modifiers = _modified_type(checker, node)
+    type, modifiers = _modified_type(checker, node, name)
     for word in modifiers.keys() & {"required", "whole"}:
         help = "leave it out; a `test` line can prove what a decision gives"
         raise checker.source.error(modifiers[word], f"only an input is `{word}`", help)
     return type
 
 
-def _modified_type(checker: Checker, node: Node) -> tuple[Type, dict[str, Node]]:
+def _modified_type(checker: Checker, node: Node, name: str) -> tuple[Type, dict[str, Node]]:
     """Read a type, and give the words such as `required` that stand before it."""
     source, parts = checker.source, parts_of(node)
     start = next((at for at, part in enumerate(parts) if kind_of(part) == "COMMA"), len(parts)) - 1
@@ -84,19 +85,21 @@ def _modified_type(checker: Checker, node: Node) -> tuple[Type, dict[str, Node]]
         return Type("text", exact=True) if exact else plain, modifiers
     if word in _TYPES or word == "exact":
         help = f"as a first value it goes in double quotes: {quote(str(values[0]))}"
-        raise source.error(values[0], f"`{values[0]}` is part of a type here", help)
+        raise source.error(
+            values[0], f"`{values[0]}` is part of a type here", help, quote(str(values[0]))
+        )
     if len(values) == 1 and (meant := meant_type(word)):
         whole = " Or `whole number`?" * (_FOREIGN_MODIFIERS.get(word) == "whole")
         help = f"did you mean `{meant}`?{whole} A list of this one value is written {quote(word)}"
-        raise source.error(values[0], f"unknown type `{values[0]}`", help)
-    return replace(_listed_type(checker, values, exact), ordered=ordered), modifiers
+        raise source.error(values[0], f"unknown type `{values[0]}`", help, meant)
+    return replace(_listed_type(checker, values, name, exact), ordered=ordered), modifiers
 
 
 def _misplaced(checker: Checker, word: Node, following: Node) -> ErrorReported:
     """Report two words in a row, of which the first does not modify a type."""
     source, first, second = checker.source, str(word).lower(), str(following).lower()
     if meant := _FOREIGN_MODIFIERS.get(first) or nearest(first, TYPE_MODIFIERS, likeness=0.8):
-        return source.error(word, f"unexpected `{word}`", f"did you mean `{meant}`?")
+        return source.error(word, f"unexpected `{word}`", f"did you mean `{meant}`?", meant)
     help = "separate values with commas, and put any with spaces in double quotes"
     if first in _TYPES and (meant := _FOREIGN_MODIFIERS.get(second, second)) in TYPE_MODIFIERS:
         help = f"write `{meant} {first}`"
@@ -144,21 +147,24 @@ def read_grade(checker: Checker, node: Node, name: str) -> Grade:
     inputs = _inputs(checker, of, attributes)
     settings = _settings(checker, lines, {"scale": len(inputs), "fuzziness": 1})
     labels, numbers = _rows(checker, node, lines, len(inputs), least=2)
-    centres = tuple(map(NamedVector, _listed_type(checker, labels, exact=False).values, numbers))
+    centres = tuple(map(NamedVector, _listed_type(checker, labels, name).values, numbers))
     fuzziness = settings["fuzziness"][0] if "fuzziness" in settings else None
     return Grade(name, inputs, centres, settings.get("scale"), fuzziness)
 
 
-def _listed_type(checker: Checker, nodes: list[Node], exact: bool) -> Type:
-    type = listed(*read_each(nodes, checker.spelled), exact=exact)
+def _listed_type(checker: Checker, nodes: list[Node], name: str, exact: bool = False) -> Type:
+    type = Type("listed", read_each(nodes, checker.spelled), exact, listed_by=name)
     seen: dict[str, str] = {}
     for node, value in zip(nodes, type.values, strict=True):
         if kind_of(node) == "BACKTICKED":
-            checker.source.error(node, "backticks are for names", f"write {quote(value)}")
+            checker.source.error(
+                node, "backticks are for names", f"write {quote(value)}", quote(value)
+            )
         elif (earlier := seen.get(type.key(value))) is not None:
             help = None if earlier == value else "start the list with `exact` to make case count"
             checker.source.error(node, f"{quote(value)} is already listed", help)
         seen[type.key(value)] = value
+        checker.source.refer(node, value_symbol(value, type), spell_listed, is_declaration=True)
     return type
 
 
@@ -189,7 +195,7 @@ def _settings(
         word = str(head).lower()
         if word not in sizes:
             help = f"this block takes {' and '.join(f'`{s}`' for s in sizes)}; a row has a colon"
-            raise source.error(head, f"unknown setting `{head}`", help)
+            raise source.error(head, f"unknown setting `{head}`", help, nearest(word, sizes))
         if word in settings:
             raise source.error(head, f"`{word}` is given twice")
         settings[word] = _numbers(checker, numbers, sizes[word])

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from rulegen.language.source import Node, Source, span_of
 from rulegen.model.expressions import Constant, Expression, children, walk
-from rulegen.model.statements import Span
 from rulegen.model.types import Numeral
+from rulegen.support.spans import Span
 
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"[0-9]+,[0-9]{1,2}")
@@ -52,6 +52,8 @@ def doubt_commas(
                 Span(*run.span()),
                 message,
                 f"write `{one}` for one number, or `{several}` for several",
+                one,
+                several,
             )
 
 

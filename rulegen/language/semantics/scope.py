@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import NoReturn
 
 from rulegen.language.literals import Location
+from rulegen.language.references import name_symbol
 from rulegen.language.source import ErrorReported, Source
-from rulegen.language.spelling import spell_name
+from rulegen.language.spelling import quote, spell_listed, spell_name
 from rulegen.model.expressions import Name
 from rulegen.model.text import name_key
 from rulegen.support.errors import nearest
@@ -44,10 +45,15 @@ class Scope:
             help = "choose another name; letter case does not tell names apart"
             raise self._source.error(where, f"`{name}` is already declared", help)
         self._reserved.add(name_key(name))
+        self._source.refer(where, name_symbol(name), spell_name, is_declaration=True)
         return name
 
     def lists_value(self, value: str) -> bool:
         return any(name.type.find(value) for name in self._names.values())
+
+    def spell_value(self, value: str) -> str:
+        """Spell a listed value for an expression, in quotes if a name is spelled alike."""
+        return quote(value) if value in self else spell_listed(value)
 
     def is_grade(self, name: Name) -> bool:
         return name.name in self._grades
@@ -62,7 +68,9 @@ class Scope:
     def get(self, name: str) -> Name | None:
         return self._names.get(name_key(name))
 
-    def report_unknown(self, name: str, where: Location, help: str | None) -> NoReturn:
+    def report_unknown(
+        self, name: str, where: Location, help: str | None = None, fix: str | None = None
+    ) -> NoReturn:
         """Report a name that is not known here."""
         self.abort_if_poisoned(name)
         if name_key(name) in self.declared_anywhere:
@@ -73,7 +81,8 @@ class Scope:
             help = f"did you mean {_shown(meant)}?" + (f" Or {help}" if help else "")
         elif not help:
             help = f"the names here are {listing(map(spell_name, known))}" if known else None
-        raise self._source.error(where, f"unknown name `{name}`", help or "declare it with `input`")
+        help, fixes = help or "declare it with `input`", (meant and spell_name(meant), fix)
+        raise self._source.error(where, f"unknown name `{name}`", help, *fixes)
 
 
 def _shown(name: str) -> str:

@@ -8,7 +8,8 @@ from lark import Token
 
 from rulegen.language.source import LINE_BREAK, span_of
 from rulegen.language.syntax.lexer import tokenize
-from rulegen.model.statements import Comments, Span
+from rulegen.model.statements import Comments
+from rulegen.support.spans import Span
 
 _BRACKETS = ("LPAR", "RPAR")
 

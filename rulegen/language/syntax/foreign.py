@@ -34,3 +34,11 @@ _ADVICE = {
 }
 # The advice for each function that other tools have.
 FUNCTIONS = {name: help for names, help in _ADVICE.items() for name in names.split()}
+# Some of those differ from one of the language's only in name.
+SYNONYMS = {
+    **dict.fromkeys(("iif", "ifelse"), "if"),
+    **dict.fromkeys(("ifnull", "nvl"), "coalesce"),
+    "concatenate": "concat",
+    "least": "min",
+    "greatest": "max",
+}

@@ -5,18 +5,24 @@ from collections.abc import Collection
 from typing import NamedTuple
 from unicodedata import normalize
 
+from rulegen.language.source import ErrorReported, Source
 from rulegen.language.spelling import RESERVED, is_identifier, is_word, spell_name
 from rulegen.language.syntax.foreign import CLOCK_WORDS, NO_CLOCK
 from rulegen.support.errors import nearest
+from rulegen.support.spans import Edit, Span
 
 
 class Hint(NamedTuple):
-    """A hint applies if the text up to an error ends with `before` and goes on with `after`."""
+    """A hint applies if the text up to an error ends with `before` and goes on with `after`.
+
+    Each of its `fixes` can take the place of what `after` matches, and may use its groups.
+    """
 
     before: str
     after: str
     message: str
     help: str
+    fixes: tuple[str, ...] = ()
 
 
 _FOREIGN = "`{found}` is not part of the language"
@@ -28,11 +34,19 @@ _NO_COMPARISON = r"(^let\s+\S+\s*=|\b(if|then|else|and|or)\b|[(,])[^=<>]*"
 _CONCAT = "write `concat(a, b)` to join text"
 _MOD = "write `mod(x, 7)` for a remainder"
 _CHOOSE = "write `if(CONDITION, a, b)`, or a `decide` with a rule for each case"
+_CURLY = "these quotes are curly", 'write straight double quotes: "text"'
+_SINGLE_QUOTES = "text goes in double quotes", "write \"text\", not 'text'"
 _BAD_LABEL = re.compile(rf"\s*(?!{_KEYWORD})([^:#]*[^:#\s])\s*:\s*(?:if|always)\b", re.IGNORECASE)
 _STARTERS = ("input", "let", "decide", "pca", "grade", "measured", "test", "else", "if")
 
 _HINTS = (
-    Hint(r"^input\b.*:.*", r"not\s+(null|missing|blank|empty)\b", _UNEXPECTED, "write `required`"),
+    Hint(
+        r"^input\b.*:.*",
+        r"not\s+(null|missing|blank|empty)\b",
+        _UNEXPECTED,
+        "write `required`",
+        ("required",),
+    ),
     Hint(
         r"^input\b.*:.*\b(number|date)\b(?!.*\bmissing\b).*",
         r"[<>≤≥(\[,]|(to|in)\b|\.\.|-?\d|$",
@@ -51,17 +65,22 @@ _HINTS = (
         "a time of day needs a date",
         "write `hour(t) >= 17`, or a date time like `2024-01-31T17:30`",
     ),
-    Hint("", "==", _FOREIGN, "write `=`"),
-    Hint("", "<>", _FOREIGN, "write `!=`"),
-    Hint("", "=<|≤", _FOREIGN, "write `<=`"),
-    Hint("", "≥", _FOREIGN, "write `>=`"),
-    Hint("", "≠", _FOREIGN, "write `!=`"),
-    Hint("", "=>", _FOREIGN, "write `>=` to compare, or `then` before the outcome"),
-    Hint("", "->|→", "an arrow belongs in a `test` line", "write `then` before the outcome"),
-    Hint(_NO_COMPARISON, r"&(?!&)", _FOREIGN, f"{_CONCAT}, or `and` to join conditions"),
-    Hint(_NO_COMPARISON, r"\|\|", _FOREIGN, f"{_CONCAT}, or `or` to join conditions"),
-    Hint("", "&", _FOREIGN, "write `and`; text is joined by `concat(a, b)`"),
-    Hint("", r"\|", _FOREIGN, "write `or`; text is joined by `concat(a, b)`"),
+    Hint("", "==+", _FOREIGN, "write `=`", ("=",)),
+    Hint("", "<>|≠", _FOREIGN, "write `!=`", ("!=",)),
+    Hint("", "=<|≤", _FOREIGN, "write `<=`", ("<=",)),
+    Hint("", "≥", _FOREIGN, "write `>=`", (">=",)),
+    Hint("", "=>", _FOREIGN, "write `>=` to compare, or `then` before the outcome", (">=", "then")),
+    Hint(
+        "",
+        "->|→",
+        "an arrow belongs in a `test` line",
+        "write `then` before the outcome",
+        ("then",),
+    ),
+    Hint(_NO_COMPARISON, r"&(?!&)", _FOREIGN, f"{_CONCAT}, or `and` to join conditions", ("and",)),
+    Hint(_NO_COMPARISON, r"\|\|", _FOREIGN, f"{_CONCAT}, or `or` to join conditions", ("or",)),
+    Hint("", "&&?", _FOREIGN, "write `and`; text is joined by `concat(a, b)`", ("and",)),
+    Hint("", r"\|\|?", _FOREIGN, "write `or`; text is joined by `concat(a, b)`", ("or",)),
     Hint("", r"\^", _FOREIGN, "write `power(x, 2)`"),
     Hint(r"\*", r"\*", "`**` is not part of the language", "write `power(x, 2)`"),
     Hint(r"[^\d\s]\s*|\d\s+", rf"%\s*{_NO_KEYWORD}[\w(]", _FOREIGN, _MOD),
@@ -78,10 +97,14 @@ _HINTS = (
         "`{found}` is not a function",
         "write `a and b`, or `a or b`",
     ),
-    Hint(r"(=|\bthen|\belse)\s*", r"=(?!=)", _UNEXPECTED, "a formula needs no `=` of its own"),
-    Hint("", "!(?!=)|~", _FOREIGN, "write `not`"),
-    Hint("", r"\S*[“”„‘’]", "these quotes are curly", 'write straight double quotes: "text"'),
-    Hint("", "'", "text goes in double quotes", "write \"text\", not 'text'"),
+    Hint(
+        r"(=|\bthen|\belse)\s*", r"=(?!=)", _UNEXPECTED, "a formula needs no `=` of its own", ("",)
+    ),
+    Hint("", "!(?!=)|~", _FOREIGN, "write `not`", ("not",)),
+    Hint("", r'[“”„‘’]([^“”‘’"\\\n]*)[“”‘’"]', *_CURLY, (r'"\1"',)),
+    Hint("", r"\S*[“”„‘’]", *_CURLY),
+    Hint("", r"'([^'\"\\\n]*)'(?!')", *_SINGLE_QUOTES, (r'"\1"',)),
+    Hint("", "'", *_SINGLE_QUOTES),
     Hint("", r'"(?!(?:[^"\\\n]|\\.)*")', "this quote is never closed", 'end the text with `"`'),
     Hint("", "`[^`]*$", "this backtick is never closed", "end the name with a backtick"),
     Hint(
@@ -91,29 +114,48 @@ _HINTS = (
         "write 30% as `0.3` or `30`, as your data does",
     ),
     Hint("", r"[$€£¥]|\d+[€£¥]", "a number cannot have a currency sign", "write the digits alone"),
-    Hint(r"\d", r",\d{3}\b", "a number cannot have a thousands separator", "write 1,000 as `1000`"),
+    Hint(
+        r"\d",
+        r",(\d{3})\b",
+        "a number cannot have a thousands separator",
+        "write 1,000 as `1000`",
+        (r"\1",),
+    ),
     Hint(r"\d ", r"\d{3}\b", "a number cannot have a thousands separator", "write 1 000 as `1000`"),
-    Hint(r"\d", r",\d", "a number cannot have a decimal comma", "write 0,5 as `0.5`"),
-    Hint(r"\W", r"\.\d", "a number starts with a digit", "write .5 as `0.5`"),
+    Hint(r"\d", r",(?=\d)", "a number cannot have a decimal comma", "write 0,5 as `0.5`", (".",)),
+    Hint(r"\W", r"\.(?=\d)", "a number starts with a digit", "write .5 as `0.5`", ("0.",)),
     Hint(
         "",
         r"\d+[^\W\d]",
         "`{found}` is neither a number nor a name",
         'write a number in full, or a value in double quotes: "{found}"',
     ),
-    Hint(r"^|/|\n\s*", "/|--", "a comment starts with `#`", "write `#`"),
-    Hint("", ";", _FOREIGN, "a statement needs no ending, and lists are separated by commas"),
+    Hint(r"^|/|\n\s*", "//?|--", "a comment starts with `#`", "write `#`"),
+    Hint(
+        "",
+        ";",
+        _FOREIGN,
+        "a statement needs no ending, and lists are separated by commas",
+        ("", ","),
+    ),
     Hint(
         r"\belse\s+", r"if\b", "there is no `else if`", "write `if`: the first rule that holds wins"
     ),
-    Hint("", r"(elif|elseif|elsif)\b", _FOREIGN, "write `if`: the first rule that holds wins"),
-    Hint("", r"(otherwise|default)\b", _FOREIGN, "write `else`"),
-    Hint("", r"(end|endif)\s*$", _FOREIGN, "a rule needs no ending"),
+    Hint(
+        "",
+        r"(elif|elseif|elsif)\b",
+        _FOREIGN,
+        "write `if`: the first rule that holds wins",
+        ("if",),
+    ),
+    Hint("", r"(otherwise|default)\b", _FOREIGN, "write `else`", ("else",)),
+    Hint("", r"(end|endif)\s*$", _FOREIGN, "a rule needs no ending", ("",)),
     Hint(
         r"\bis(\s+not)?\s+",
         r"(null|blank|empty|na|none)\b",
         _UNEXPECTED,
         "write `is missing` or `is not missing`",
+        ("missing",),
     ),
     Hint(r"\bis(\s+not)?\s+", "", "`is` only tests for `missing`", "write `=` or `!=` to compare"),
     Hint(r"\bnot\s+", r"between\b", "there is no `not between`", "write `not (x between 1 and 5)`"),
@@ -144,12 +186,13 @@ _HINTS = (
         _UNEXPECTED,
         "join conditions with `and`, or list values: `x in (a, b)`",
     ),
-    Hint(r"\b(then|else)\s*", ":", _UNEXPECTED, "leave the colon out"),
+    Hint(r"\b(then|else)\s*", ":", _UNEXPECTED, "leave the colon out", ("",)),
     Hint(
         r"^(input|let|decide|grade)\s+",
         _KEYWORD,
         "`{found}` is a reserved word",
         "to use it as a name, put it in backticks",
+        (r"`\g<0>`",),
     ),
     Hint(
         r"^input\b.*\smissing\s*",
@@ -168,6 +211,7 @@ _HINTS = (
         _KEYWORD,
         "`{found}` is a reserved word",
         'write it in double quotes, "{found}", or use the type `boolean`',
+        (r'"\g<0>"',),
     ),
     Hint(
         r"^decide\b[^:]*:[^\n]*,\s*\w+\s*",
@@ -198,6 +242,7 @@ _HINTS = (
         rf"{_NO_KEYWORD}[\w\"]+\s*(\[|$)",
         "this rule has no `then`",
         "write `then` before the outcome",
+        (r"then \g<0>",),
     ),
     Hint(
         r"\bif\b(?!.*\bthen\b).*[\w\")]\s*",
@@ -216,34 +261,62 @@ _HINTS = (
 _EXPECTED = {"COLON": "`:`", "RPAR": "`)`", "RSQB": "`]`", "THEN": "`then`", "EQUAL": "`=`"}
 
 
-def diagnose(before: str, found: str, after: str, expected: Collection[str]) -> tuple[str, str]:
-    """Return a message and help for the unexpected token `found`, which is empty at the end."""
+def report_unexpected(
+    source: Source, span: Span, before: str, after: str, expected: Collection[str]
+) -> ErrorReported:
+    """Report the token at `span`, which is empty at a statement's end. `after` starts with it."""
+    found = after[: span.end - span.start]
+
+    def fix(start: int, end: int, text: str) -> Edit:
+        return _spaced(source.text, Edit(Span(start, end).shifted(span.start), text))
+
     if wide := next((c for c in found if _ascii_form(c) != c and not is_identifier(f"a{c}")), None):
-        return f"`{wide}` is not the plain `{_ascii_form(wide)}`", f"write `{_ascii_form(wide)}`"
+        plain, at = _ascii_form(wide), found.index(wide)
+        message = f"`{wide}` is not the plain `{plain}`"
+        return source.error(span, message, f"write `{plain}`", fix(at, at + 1, plain))
     start = before.rpartition("\n")[2]
     line = start + after
+
+    def in_line(match: re.Match[str], text: str) -> Edit:
+        return fix(match.start(1) - len(start), match.end(1) - len(start), text)
+
     label = _BAD_LABEL.match(line.partition("\n")[0])
     if label and len(start) < label.end() and not is_word(label[1]) and "`" not in label[1]:
         name = spell_name(label[1].strip("\"'"))
         help = f"write it in backticks, {name}:" if "`" in name else f"write it bare, `{name}:`"
-        return f"the label {label[1]} is not spelled as a name", help
-    opener = re.match(rf"\s*(?!{_KEYWORD}|els?e?if)(\w+)\s", line.lower())
+        message = f"the label {label[1]} is not spelled as a name"
+        return source.error(span, message, help, in_line(label, name))
+    opener = re.match(rf"\s*(?!{_KEYWORD}|els?e?if)(\w+)\s", line, re.IGNORECASE)
     if opener and (meant := nearest(opener[1], _STARTERS)):
-        return f"a statement cannot start with `{opener[1]}`", f"did you mean `{meant}`?"
+        message = f"a statement cannot start with `{opener[1].lower()}`"
+        return source.error(span, message, f"did you mean `{meant}`?", in_line(opener, meant))
     if not found and "RPAR" in expected:
-        return "a bracket is never closed", "add `)`"
+        return source.error(span, "a bracket is never closed", "add `)`", ")")
+    # A misspelt keyword inside a statement gets a fix, whichever hint words the error.
+    keywords = (word for word in RESERVED if word.upper() in expected)
+    keyword = nearest(found, keywords, likeness=0.65) if is_word(found) else None
     for hint in _HINTS:
-        if _applies(hint, before, after):
-            return hint.message.format(found=found), hint.help.format(found=found)
+        if match := _matched(hint, before, after):
+            fixes = (fix(0, match.end(), match.expand(template)) for template in hint.fixes)
+            message, help = hint.message.format(found=found), hint.help.format(found=found)
+            return source.error(span, message, help, keyword, *fixes)
     message = f"unexpected `{found}`" if found else "the statement stops too soon"
-    return message, _expecting(expected)
+    return source.error(span, message, _expecting(expected), keyword)
 
 
-def _applies(hint: Hint, before: str, after: str) -> bool:
+def _matched(hint: Hint, before: str, after: str) -> re.Match[str] | None:
     flags = re.IGNORECASE | re.DOTALL
-    return bool(
-        re.match(hint.after, after, flags) and re.search(f"(?:{hint.before})\\Z", before, flags)
-    )
+    match = re.match(hint.after, after, flags)
+    return match if match and re.search(f"(?:{hint.before})\\Z", before, flags) else None
+
+
+def _spaced(text: str, edit: Edit) -> Edit:
+    """Keep a keyword apart from its neighbours, when it takes the place of a sign in `a&&b`."""
+    (start, end), word = edit
+    if word not in RESERVED:
+        return edit
+    lead, tail = (" " * bool(c.strip(" \t\r\n")) for c in (text[:start][-1:], text[end : end + 1]))
+    return Edit(edit.span, lead * (text[start - 1] != "(") + word + tail)
 
 
 def _ascii_form(character: str) -> str:

@@ -6,9 +6,9 @@ from lark import Token, Tree
 from lark.exceptions import UnexpectedToken
 
 from rulegen.language.source import LINE_BREAK, ErrorReported, Node, Source, parts_of, span_of
-from rulegen.language.syntax.hints import diagnose
+from rulegen.language.syntax.hints import report_unexpected
 from rulegen.language.syntax.lexer import OPENERS, grammar
-from rulegen.model.statements import Span
+from rulegen.support.spans import Span
 
 _CONTEXT = 300  # The hints see this many characters on each side of an error.
 
@@ -57,5 +57,4 @@ def _report(source: Source, tokens: list[Token], found: Token, expected: set[str
         end = start + len("test")
     before = source.text[max(first, start - _CONTEXT) : start]
     after = source.text[start : min(last, start + _CONTEXT)]
-    message, help = diagnose(before, source.text[start:end][:_CONTEXT], after, expected)
-    return source.error(Span(start, end), message, help)
+    return report_unexpected(source, Span(start, end), before, after, expected)

@@ -1,0 +1,1 @@
+"""The language service: all that `check`, the language server and the workbench know of a text."""
