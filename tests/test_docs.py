@@ -75,13 +75,3 @@ def test_links_to_sections_name_a_heading(page):
         text = (page.parent / (target or page.name)).read_text("utf-8")
         headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
         assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_help_has_an_example_and_the_reference_has_every_option(cli, name, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "200")
-    shown = cli(name, "--help").out
-    assert re.search(rf"Examples?:\s+rulegen {name} ", shown)
-    reference = (ROOT / "docs/reference/commands.md").read_text("utf-8")
-    options = set(re.findall(r"--[a-z][a-z-]+", shown)) - {"--help"}
-    assert sorted(option for option in options if option not in reference) == []

@@ -12,23 +12,36 @@ import rulegen
 from rulegen import RulegenError, Rules
 from rulegen.sklearn import RuleClassifier
 from rulegen.support.options import flag_of
+from tests.helpers.manual import COMMAND_NAMES, ROOT, flags_in, flags_of
 
 CALLS = {
-    **{name: getattr(rulegen, name) for name in ("learn", "pca", "grade")},
+    **{name: getattr(rulegen, name) for name in ("learn", "pca", "grade", "convert")},
     **{name: getattr(Rules, name) for name in ("score", "test", "diff", "measure", "report")},
+    **{name: getattr(Rules, name) for name in ("refit", "verify")},
     "compile": Rules.to_sql,
-    "verify": Rules.verify,
 }
 # The library has `to_dict()` for the one, and `to_sql` and `to_python` for the other.
-FORMS = {"--json", "--to", "--help"}
+FORMS = {"--json", "--to", "-o"}
+# The keywords that the command line takes as arguments, or has another flag for.
+NOT_FLAGS = {"self", "data", "file", "new", "scale"}
+REFERENCE = (ROOT / "docs/reference/commands.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("command", CALLS)
-def test_every_flag_is_a_keyword(cli, command, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "200")
-    flags = set(re.findall(r"(?m)^│\W*?(--[a-z-]+)", cli(command, "--help").out)) - FORMS
-    assert flags
-    assert flags <= set(map(flag_of, inspect.signature(CALLS[command]).parameters))
+def test_every_flag_is_a_keyword_and_every_keyword_a_flag(cli, command):
+    keywords = inspect.signature(CALLS[command]).parameters.keys() - NOT_FLAGS
+    assert keywords
+    assert flags_of(cli, command) - FORMS == set(map(flag_of, keywords))
+
+
+@pytest.mark.parametrize("command", COMMAND_NAMES)
+def test_the_reference_lists_just_the_options_of_each_command(cli, command):
+    rows = re.findall(rf"(?m)^\| \[?`{command}[ `].*", REFERENCE.partition("## Output files")[0])
+    assert rows
+    listed = flags_in(" ".join(rows))
+    if "DATA" in rows[0]:
+        listed |= flags_in(REFERENCE.partition("Every command that takes DATA")[2].split("\n\n")[0])
+    assert listed == flags_of(cli, command) - {"--output"}
 
 
 def test_the_estimator_has_the_defaults_of_learn():

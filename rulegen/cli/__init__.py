@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from rulegen.cli.help import PlainHelpCommand, PlainHelpGroup
 from rulegen.cli.output import fail, prepare_streams
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import reason
@@ -21,7 +22,8 @@ from rulegen.support.options import mentioning_flags
 COMMANDS = {
     "Learn": ("learn", "refit", "pca", "grade"),
     "Decide": ("eval", "ask", "score"),
-    "Edit": ("check", "test", "fmt", "diff", "measure", "report", "convert"),
+    "Edit": ("check", "test", "fmt", "diff", "convert"),
+    "Judge": ("measure", "report"),
     "Ship": ("compile", "verify"),
 }
 # With no default for `--help`, typer would load its validator just to read that (see decide.py).
@@ -77,13 +79,21 @@ def _refuse_stray_password(arguments: list[str]) -> None:
 
 def _app(arguments: list[str]) -> typer.Typer:
     """Build the app with only the command that was asked for, so that it starts quickly."""
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback()(_rulegen)
     panels = {name: panel for panel, names in COMMANDS.items() for name in names}
-    for name in [name for name in arguments[:1] if name in panels] or panels:
+    asked = [name for name in arguments[:1] if name in panels]
+    app = typer.Typer(
+        cls=PlainHelpGroup,
+        add_completion=not asked,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.callback()(_rulegen)
+    for name in asked or panels:
         module = import_module(f"rulegen.cli.{panels[name].lower()}")
         settings = getattr(module, f"{name.upper()}_SETTINGS", {})
-        app.command(name, rich_help_panel=panels[name], **settings)(getattr(module, name))
+        register = app.command(name, cls=PlainHelpCommand, rich_help_panel=panels[name], **settings)
+        register(getattr(module, name))
     return app
 
 
@@ -100,4 +110,7 @@ def _rulegen(
         bool, typer.Option("--version", help="Show the version.", callback=_show_version)
     ] = False,
 ) -> None:
-    """Learn short business rules from a table, edit them by hand, and run them anywhere."""
+    """Learn short business rules from a table, edit them by hand, and run them anywhere.
+
+    `rulegen COMMAND --help` gives a command's options and an example.
+    """

@@ -26,7 +26,7 @@ EVAL_SETTINGS = {
 
 def eval(
     context: typer.Context,
-    explain: Annotated[bool, typer.Option("--explain", help="Say why.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the working.")] = False,
     json: Json = False,
 ) -> None:
     """Decide one case, and print it as a test line would.
@@ -68,8 +68,9 @@ def eval(
 
 @taking(ScoreOptions)
 def score(file: RulesFile, **options: Any) -> None:
-    """Add each decision's outcome, rule and confidence to every row of a table.
+    """Decide every row of a table.
 
+    It adds each decision's outcome, rule and confidence to the table's columns.
     CSV goes to standard output; -o also writes .tsv, .parquet, .xlsx and .jsonl.
 
     Example: rulegen score examples/weather.rules examples/weather.csv -o scored.xlsx
@@ -78,7 +79,7 @@ def score(file: RulesFile, **options: Any) -> None:
 
 
 def ask(file: RulesFile) -> None:
-    """Decide one case by answering only the questions that can still change the outcome.
+    """Decide one case by answering only the questions that matter.
 
     Answer ? if you do not know, or why to hear what the question is for.
 

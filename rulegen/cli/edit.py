@@ -1,4 +1,4 @@
-"""The commands that help to edit rules: they check, test, format, compare and measure."""
+"""The commands that help to edit rules: they check, test, format, compare and convert."""
 
 import sys
 from pathlib import Path
@@ -8,11 +8,9 @@ import typer
 
 import rulegen
 from rulegen.analysis.options import DiffOptions, TestOptions
-from rulegen.cli.options import Json, RulesFile, RulesFiles, taking
+from rulegen.cli.options import Json, RulesFiles, taking
 from rulegen.cli.output import exit_unless, print_json, show
 from rulegen.interchange.options import ConvertOptions
-from rulegen.metrics.options import MeasureOptions
-from rulegen.report.options import ReportOptions
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import read_text, write_text
 from rulegen.support.notes import note
@@ -22,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def check(files: RulesFiles, json: Json = False) -> None:
-    """Find errors, rules that can never fire, uncovered cases and stale evidence.
+    """Find errors, dead rules, uncovered cases and stale evidence.
 
     It is silent if it finds nothing. Hints alone leave the exit status at 0.
 
@@ -49,7 +47,7 @@ def _findings(file: Path) -> "FindingsView":
 
 @taking(TestOptions)
 def test(files: RulesFiles, json: Json = False, **options: Any) -> None:
-    """Run or prove the test lines, and list the rules that no test reaches.
+    """Run or prove the test lines, and list the untested rules.
 
     Example: rulegen test examples/weather.rules --generate
     """
@@ -95,46 +93,23 @@ def diff(
     json: Json = False,
     **options: Any,
 ) -> None:
-    """Show which cases two rule files decide differently, and with DATA how many rows move.
+    """Show which cases two rule files decide differently.
 
+    With DATA it also counts the rows that move.
     The exit status is 0 only if the files are shown to be equivalent.
 
-    Example: rulegen diff old.rules new.rules customers.csv --holdout 0.2
+    Example: rulegen diff examples/loans.rules edited.rules examples/loans.csv --holdout 0.2
     """
     result = rulegen.load(old).diff(**options)
     show(result, json)
     exit_unless(result.equivalent)
 
 
-@taking(MeasureOptions)
-def measure(file: RulesFile, json: Json = False, **options: Any) -> None:
-    """Compare the rules with the true outcomes, or without those show drift.
-
-    Example: rulegen measure examples/weather.rules examples/weather.csv
-    """
-    rules = rulegen.load(file)
-    result = rules.measure(**options)
-    if result.rules.text != rules.text:
-        write_text(file, result.rules.text)
-        note("file written", f"updated the evidence in {file}")
-    elif options["update"]:
-        note("file unchanged", f"the evidence in {file} is up to date")
-    show(result, json)
-    exit_unless(result.ok)
-
-
-@taking(ReportOptions, required="output")
-def report(file: RulesFile, **options: Any) -> None:
-    """Write one self-contained page about the rules, for people who would rather look.
-
-    Example: rulegen report examples/weather.rules examples/weather.csv -o weather.html
-    """
-    exit_unless(rulegen.load(file).report(**options).ok)
-
-
 @taking(ConvertOptions, required="output")
 def convert(**options: Any) -> None:
-    """Convert between a rule file, a workbook and DMN, by the endings .rules, .xlsx and .dmn.
+    """Convert between a rule file, an Excel workbook and DMN.
+
+    The endings .rules, .xlsx and .dmn say which is which.
 
     Example: rulegen convert examples/credit.rules -o credit.xlsx
     """

@@ -17,7 +17,7 @@ from rulegen.support.notes import note
 def learn(**options: Any) -> None:
     """Learn a rule file from a table.
 
-    Example: rulegen learn customers.csv --target churn --folds 5 -o churn.rules
+    Example: rulegen learn examples/loans.csv --target Status --holdout 0.2 -o loans.rules
     """
     # Standard output holds nothing but the rule file, when that is where it goes.
     is_piped = str(options.get("output", "-")) == "-"
@@ -34,11 +34,11 @@ def learn(**options: Any) -> None:
 
 @taking(RefitOptions)
 def refit(file: RulesFile, json: Json = False, **options: Any) -> None:
-    """Keep the rules and their comments, and move their thresholds and points to fit new data.
+    """Move the thresholds and points of a rule file to fit new data.
 
-    It lists each change, and the figures before and after.
+    The rules and their comments stay. It lists each change, and the figures before and after.
 
-    Example: rulegen refit churn.rules this_year.csv --holdout 0.2 --freeze r1 -o new.rules
+    Example: rulegen refit examples/loans.rules examples/loans.csv --freeze r1 -o refitted.rules
     """
     is_piped = str(options.get("output", "-")) == "-"
     if is_piped:
@@ -55,7 +55,7 @@ def refit(file: RulesFile, json: Json = False, **options: Any) -> None:
 
 @taking(PcaOptions)
 def pca(json: Json = False, **options: Any) -> None:
-    """Fit principal components, print their tables and write the block.
+    """Sum up many numbers in a few principal components.
 
     Example: rulegen pca examples/ratings.csv --names liking,age,gender -o ratings.rules
     """
@@ -64,7 +64,7 @@ def pca(json: Json = False, **options: Any) -> None:
 
 @taking(GradeOptions)
 def grade(json: Json = False, **options: Any) -> None:
-    """Fit fuzzy grades, print centres and memberships, and write the block.
+    """Sort cases into fuzzy grades by a few scores.
 
     Example: rulegen grade examples/staff.csv --name performance --grades excellent,average,poor
     """

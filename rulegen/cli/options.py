@@ -5,7 +5,7 @@ from dataclasses import MISSING, Field, fields
 from functools import wraps
 from inspect import Parameter, Signature, get_annotations, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
 
@@ -55,12 +55,27 @@ def _parameter(field: Field[Any], is_required: bool) -> Parameter:
     elif flag.type:
         type, default = flag.type | None, None
     shown: dict[str, Any] = {
-        "metavar": flag.metavar,
+        "metavar": flag.metavar or "|".join(_choices(type)) or None,
         "help": flag.help,
         "rich_help_panel": flag.panel,
+        "autocompletion": _dialects if field.name == "dialect" else None,
     }
     names = [*_SHORT_FLAGS.get(field.name, ()), flag_of(field.name)]
     info = typer.Argument(**shown) if flag.is_argument else typer.Option(*names, **shown)
     return Parameter(
         field.name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[type, info]
     )
+
+
+def _choices(type: Any) -> list[str]:
+    """List the values of a `Literal`, which may be optional. Any other type has none."""
+    if get_origin(type) is Literal:
+        return list(get_args(type))
+    return [choice for part in get_args(type) for choice in _choices(part)]
+
+
+def _dialects() -> list[str]:
+    """List the dialects for the shell to complete. They are loaded only then."""
+    from rulegen.targets.sql.engines import DIALECTS
+
+    return list(DIALECTS)

@@ -15,7 +15,9 @@ from rulegen.verify.options import VerifyOptions
 @taking(SqlOptions)
 def compile(
     file: RulesFile,
-    to: Annotated[Literal["python", "sql"], typer.Option(help="The language to write.")],
+    to: Annotated[
+        Literal["python", "sql"], typer.Option(metavar="python|sql", help="The language to write.")
+    ],
     **options: Any,
 ) -> None:
     """Write the rules as a standalone Python module or SQL query.
@@ -35,9 +37,9 @@ def compile(
 
 @taking(VerifyOptions)
 def verify(file: RulesFile, json: Json = False, **options: Any) -> None:
-    """Run the exported Python and SQL beside the evaluator, and print each disagreement.
+    """Check that the exported Python and SQL give the same answers.
 
-    The cases are at every rule's boundaries, and the rows of DATA.
+    They run beside the evaluator, at every rule's boundaries and on the rows of DATA.
     With --db the SQL runs on that engine, and nothing is written to it.
     It is the SQL that compile writes, or with --sql the file that you ship.
 

@@ -28,7 +28,7 @@ class DeriveOptions(FitOptions):
 @options
 class PcaOptions(DeriveOptions):
     variance: Annotated[
-        float | None, Flag("Keep this share of the variance; 0.9 by default.", "SHARE")
+        float | None, Flag("Keep this share of the variance; by default 0.9.", "SHARE")
     ] = None
     components: Annotated[int | None, Flag("Keep this many components.", "K")] = None
     names: Annotated[Names, Flag("Name the components, largest first.", "A,B,...", str)] = ()

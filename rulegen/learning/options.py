@@ -51,7 +51,7 @@ def require_costs(costs: Mapping[Label, float] | None) -> None:
 
 _TARGET = Flag("The column to decide; by default the last.", "COL", str)
 _METHOD = Flag("How to learn; by default rules for classes, and points for an amount.")
-COST = _steering("Missing CLASS costs K times as much.", "CLASS=K", list[str])._replace(
+COST = _steering("An error on CLASS costs K times as much.", "CLASS=K", list[str])._replace(
     parse=_costs
 )
 
@@ -66,10 +66,10 @@ class Steering:
         None
     )
     categorical: Annotated[
-        Names, _steering("This holds categories. Repeatable.", "COL", list[str])
+        Names, _steering("Read this column as categories. Repeatable.", "COL", list[str])
     ] = ()
     numeric: Annotated[
-        Names, _steering("This holds amounts, however few. Repeatable.", "COL", list[str])
+        Names, _steering("Read this column as amounts. Repeatable.", "COL", list[str])
     ] = ()
     rising: Annotated[Names, _constraint("The outcome never falls as this rises. Repeatable.")] = ()
     falling: Annotated[Names, _constraint("The outcome never rises as this does. Repeatable.")] = ()
@@ -77,15 +77,17 @@ class Steering:
         Mapping[str, Names] | Names, _constraint("Its categories, from low to high.", "COL=A,B,C")
     ] = ()
     min_cases: Annotated[int | None, _constraint("Put N or more cases in a rule.", "N", int)] = None
-    columns: Annotated[Names, _constraint("Test only these.", "A,B")] = ()
-    protected: Annotated[Names, _constraint("Never test this, and give figures by it.")] = ()
+    columns: Annotated[Names, _constraint("Test only these columns.", "A,B")] = ()
+    protected: Annotated[
+        Names, _constraint("Never test this column, and give the figures by it.")
+    ] = ()
 
 
 @options
 class ClassSteering(Steering):
     """Adds the options that mean something only if the target is a class."""
 
-    rank: Annotated[bool, _steering("Separate rates, for sorting by the score.")] = False
+    rank: Annotated[bool, _steering("Learn rules to sort cases by their score.")] = False
     balance: Annotated[bool, _steering("Make every class count as much as any other.")] = False
     cost: Annotated[Mapping[Label, float] | None, COST] = None
     positive: Annotated[
@@ -93,7 +95,9 @@ class ClassSteering(Steering):
     ] = None
     double_odds: Annotated[int | None, _scale("N points double the odds; by default 20.")] = None
     even_odds: Annotated[int | None, _scale("The odds are even at N; by default 500.")] = None
-    flag_at_most: Annotated[Share | None, _budget("Catch the most within this share.")] = None
+    flag_at_most: Annotated[
+        Share | None, _budget("Catch the most by flagging this share of the cases.")
+    ] = None
     min_precision: Annotated[Share | None, _budget("Flag only by rules this precise.")] = None
     amount: Annotated[str | None, _budget("Catch the most of this amount.", "COL")] = None
 
@@ -102,8 +106,10 @@ class ClassSteering(Steering):
 class LearnOptions(ClassSteering, FitOptions):
     target: Annotated[str | int | None, _TARGET] = field(default=None, kw_only=False)
     weight: Annotated[str | None, WEIGHT._replace(panel="Steering")] = None
-    ignore: Annotated[Names, _steering("Never test this. Repeatable.", "COL", list[str])] = ()
-    relearn: Annotated[bool, Flag("With --with, first drop else and r1, r2...")] = False
+    ignore: Annotated[
+        Names, _steering("Never test this column. Repeatable.", "COL", list[str])
+    ] = ()
+    relearn: Annotated[bool, Flag("With --with, replace the rules that were learned.")] = False
     explain: Annotated[bool, Flag("Show the working.")] = False
     folds: Annotated[int | None, Flag("Measure on unseen rows, over K folds.", "K")] = None
 

@@ -81,18 +81,16 @@ class MonitorOptions(BreakdownOptions):
     ] = None
     fail_over: Annotated[
         Bounds | None,
-        _watching("The same if it is higher, as an error may be.", "NAME=VALUE", list[str]),
+        _watching("Exit with status 1 if a figure is higher.", "NAME=VALUE", list[str]),
     ] = None
     fail_drift: Annotated[
         float | str | None,
-        _watching(
-            "The same if the drift or an input's PSI is over X, and beyond chance.", "X", str
-        ),
+        _watching("Exit with status 1 if a drift or PSI is over X, and beyond chance.", "X", str),
     ] = None
     may_shift: Annotated[
         Names,
         _watching(
-            "Leave this input, such as a date, out of that gate. Repeatable.", "COL", list[str]
+            "Leave this input, such as a date, out of --fail-drift. Repeatable.", "COL", list[str]
         ),
     ] = ()
 

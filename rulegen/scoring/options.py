@@ -16,7 +16,7 @@ class ScoreOptions(ReadOptions):
     output: Output = field(default=None, kw_only=False)
     force: Force = False
     keep: Annotated[
-        Names | None, Flag("Keep only these of the table's columns: id,name.", "COLS", list[str])
+        Names | None, Flag("Keep only these of the table's columns.", "A,B", list[str])
     ] = None
     prefix: Prefix = ""
     derived: Derived = False

@@ -99,7 +99,7 @@ class ReadOptions:
 
 
 _HOLDOUT = _flag(
-    "The rows set aside: a share, the same every time, or those that meet a condition.",
+    "The rows that are set aside for testing: a share, or those that meet a condition.",
     "SHARE|CONDITION",
     str,
 )

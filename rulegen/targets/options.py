@@ -8,11 +8,11 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike
 from rulegen.support.options import Flag, mention, options
 
-Output = Annotated[PathLike | None, Flag("Write here, not to standard output.", type=Path)]
+Output = Annotated[PathLike | None, Flag("Write here, not to standard output.", "FILE", Path)]
 Force = Annotated[bool, Flag("Replace a file that is not an earlier output of this command.")]
 Derived = Annotated[bool, Flag("Add the derived attributes.")]
 Reasons = Annotated[int, Flag("Add the ids of each sum's N largest rules.", "N")]
-Prefix = Annotated[str, Flag("Put this before the name of each added column.")]
+Prefix = Annotated[str, Flag("Put this before the name of each added column.", "TEXT")]
 _SQL = "With --to sql"
 _DIALECTS = (
     "duckdb (default), sqlite, postgres, mysql, spark or databricks, clickhouse, trino, bigquery,"
