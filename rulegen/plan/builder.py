@@ -159,7 +159,7 @@ class Builder:
 
 
 def invalid_rule(is_invalid: Predicate) -> LoweredRule:
-    return LoweredRule(INVALID, None, None, is_invalid, "an input breaks its declaration")
+    return LoweredRule(INVALID, is_invalid, "an input breaks its declaration")
 
 
 def _brackets(term: Term) -> int:

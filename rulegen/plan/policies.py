@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from rulegen.language.printer import print_rule
 from rulegen.language.spelling import spell_constant
@@ -10,7 +11,7 @@ from rulegen.model.expressions import FALSE, TRUE, Constant, number
 from rulegen.model.fingerprint import is_stale
 from rulegen.model.outputs import reason_name
 from rulegen.model.statements import Decision, Evidence, Rule
-from rulegen.model.types import BOOLEAN, NUMBER, TEXT, Type, as_number
+from rulegen.model.types import BOOLEAN, NUMBER, TEXT, Type
 from rulegen.plan.builder import Builder, invalid_rule
 from rulegen.plan.predicates import (
     ALWAYS,
@@ -22,8 +23,18 @@ from rulegen.plan.predicates import (
     opposite,
 )
 from rulegen.plan.steps import NO_RULE, Collect, LoweredRule, RulePart
-from rulegen.plan.terms import Apply, Atom, Slot
+from rulegen.plan.terms import Apply, Atom, Slot, number_in
 from rulegen.plan.translate import Translator
+
+
+class _PrintedRule(NamedTuple):
+    """Prints as a rule without its evidence."""
+
+    rule: Rule
+    book: RuleBook
+
+    def __str__(self) -> str:
+        return print_rule(replace(self.rule, evidence=None), self.book)
 
 
 def lower_decision(
@@ -71,13 +82,11 @@ def _lower_rules(
         outcomes = zip(rule.outcomes, decision.outputs, strict=True)
         rows.append([translate.outcome(outcome, output.type) for outcome, output in outcomes])
         evidence = rule.evidence if is_counted and isinstance(rule.evidence, Evidence) else None
-        confidence = evidence.confidence if evidence else None
-        score = None if confidence is None else _score(rule, decision.type)
-        text = print_rule(replace(rule, evidence=None), book)
-        rules.append(LoweredRule(id, confidence, score, predicate, text, evidence))
+        gives_first = _gives_first(rule, decision.type)
+        rules.append(LoweredRule(id, predicate, _PrintedRule(rule, book), evidence, gives_first))
     if not decision.collects and "else" not in decision.rule_ids[-1:]:
         rows.append([Constant(None, output.type) for output in decision.outputs])
-        rules.append(LoweredRule(None, None, None, ALWAYS, NO_RULE))
+        rules.append(LoweredRule(None, ALWAYS, NO_RULE))
     if decision.collects and is_invalid:
         is_valid = opposite(is_invalid)
         rules = [r._replace(predicate=joined("and", [is_valid, r.predicate])) for r in rules]
@@ -104,7 +113,7 @@ def lower_reasons(
             is_nonzero = translate.errors.compare(">", size, number(0))
             sizes[id] = joined("and", [predicate, is_nonzero]), size
     is_fixed = all(isinstance(size, Constant) for _, size in sizes.values())
-    ids = sorted(sizes, key=lambda id: -_value(sizes[id][1])) if is_fixed else list(sizes)
+    ids = sorted(sizes, key=lambda id: -number_in(sizes[id][1])) if is_fixed else list(sizes)
     reasons: list[Slot] = []
     for rank in range(1, count + 1):
         left = [
@@ -145,7 +154,7 @@ def _extreme(function: str, parts: Sequence[RulePart], build: Builder) -> Slot:
     type = parts[0][1].type
     fixed = [part for part in parts if isinstance(part[1], Constant)]
     varying = [part for part in parts if isinstance(part[1], Slot)]
-    fixed.sort(key=lambda part: _value(part[1]) * (1 if function == "min" else -1))
+    fixed.sort(key=lambda part: number_in(part[1]) * (1 if function == "min" else -1))
     fixed.sort(key=lambda part: part[1] != Constant(None, part[1].type))
     # The best constant, or else any true part, stands in for each part that is not true.
     predicates, values = zip(*fixed, *varying, strict=True)
@@ -165,13 +174,8 @@ def _is_not(reason: Slot, id: str) -> Predicate:
 
 def _size(amount: Atom, build: Builder) -> Atom:
     if isinstance(amount, Constant):
-        return number(abs(_value(amount)))
+        return number(abs(number_in(amount)))
     return build.compute(Apply("abs", (amount,)), NUMBER)
-
-
-def _value(atom: Atom) -> float:
-    value = atom.value if isinstance(atom, Constant) else None
-    return 0.0 if value is None or isinstance(value, str) else as_number(value)
 
 
 def _as_text(option: Atom) -> Atom:
@@ -181,10 +185,7 @@ def _as_text(option: Atom) -> Atom:
     return Constant(value if isinstance(value, str | None) else spell_constant(value), TEXT)
 
 
-def _score(rule: Rule, type: Type) -> float | None:
-    """Give the share of the rule's cases that had the first of two outcomes."""
+def _gives_first(rule: Rule, type: Type) -> bool | None:
+    """Tell whether a rule's fixed outcome is the first of two."""
     outcome = rule.outcome.value if isinstance(rule.outcome, Constant) else None
-    if len(type.outcomes) != 2 or outcome is None or not isinstance(rule.evidence, Evidence):
-        return None
-    right, total = rule.evidence
-    return (right if outcome == type.outcomes[0] else total - right) / total
+    return None if len(type.outcomes) != 2 or outcome is None else outcome == type.outcomes[0]

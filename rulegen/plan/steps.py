@@ -100,15 +100,29 @@ class LoweredRule(NamedTuple):
     """Holds all of a rule but its outcome. A decision with no `else` ends with one with no `id`."""
 
     id: str | None
-    confidence: float | None
-    score: float | None
     predicate: Predicate
-    text: str
-    evidence: Evidence | None = None  # the counts behind the confidence and the score
+    text: object  # `str` prints the rule, which only an export needs
+    evidence: Evidence | None = None
+    gives_first: bool | None = None  # which of two outcomes it gives, if it always gives one
+
+    @property
+    def confidence(self) -> float | None:
+        return self.evidence.confidence if self.evidence else None
+
+    @property
+    def score(self) -> float | None:
+        return counts.confidence if (counts := self.counts("score")) else None
+
+    def counts(self, field: str) -> Evidence | None:
+        """Give the counts behind the confidence, or the score: the first outcome's share."""
+        if self.evidence is None or field == "confidence" or self.gives_first:
+            return self.evidence
+        right, total = self.evidence
+        return None if self.gives_first is None else Evidence(total - right, total)
 
     def field(self, field: RuleField) -> Value:
         """Give the rule's value in one of its decision's columns."""
-        return {"rule": self.id, "confidence": self.confidence, "score": self.score}[field]
+        return self.id if field == "rule" else self.score if field == "score" else self.confidence
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sys import float_info
 
 from rulegen.model.expressions import Constant
 from rulegen.model.functions import FUNCTIONS, Function
-from rulegen.model.types import Type
+from rulegen.model.types import Type, as_number
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,12 @@ class Apply:
 
 
 Term = Atom | Chain | Apply
+
+
+def number_in(atom: Atom) -> float:
+    """Give a constant as a number. A slot, a text and a missing value count as 0."""
+    value = atom.value if isinstance(atom, Constant) else None
+    return 0.0 if value is None or isinstance(value, str) else as_number(value)
 
 
 def subterms(term: Term) -> Iterator[Term]:

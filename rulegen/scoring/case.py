@@ -130,8 +130,8 @@ def _results(step: Decide | Collect) -> dict[Value, Result]:
     if isinstance(step, Collect):
         return {None: Result(None, None, None, None)}
     results: dict[Value, Result] = {}
-    for option, (rule, confidence, score, *_) in zip(step.options, step.rules, strict=True):
+    for option, rule in zip(step.options, step.rules, strict=True):
         outcome = option.value if isinstance(option, Constant) else None
-        evidence = (None, None) if step.leader else (confidence, score)
-        results[rule] = Result(outcome, rule, *evidence)
+        evidence = (None, None) if step.leader else (rule.confidence, rule.score)
+        results[rule.id] = Result(outcome, rule.id, *evidence)
     return results

@@ -52,7 +52,7 @@ def test_a_template_that_moves_a_boundary_is_caught(break_template):
 
 
 def test_a_broken_python_template_is_caught(break_template):
-    break_template("python/decide.j2", "if {{ code.predicate(arm.predicate) }}", "if False")
+    break_template("python/module.j2", "{{ decisions", '{{ decisions | replace("<=", "<")')
     assert {found.target for found in RULES.verify().disagreements} == {"Python"}
 
 

@@ -2,30 +2,27 @@
 
 import ast
 from collections.abc import Callable
-from textwrap import wrap
 
 from rulegen.model.statements import Input
 from rulegen.model.text import index_list
 from rulegen.model.types import Value
-from rulegen.plan.steps import Choose, Collect, Decide, Plan, PlanStep
+from rulegen.plan.steps import Plan
 from rulegen.support.formatting import one_line
-from rulegen.support.templating import render
-from rulegen.targets.python.generator import RUNTIME, PythonGenerator, literal
+from rulegen.targets.python.decide import write_decide
+from rulegen.targets.python.generator import RUNTIME, literal
 
 DecideFunction = Callable[..., dict[str, Value]]
 
-_COMMENT_WIDTH = 84
 # What the script does with a whole CSV column of these types, before it decides any row.
 _CONVERTERS = {"number": "convert_numbers", "date": "convert_dates", "date time": "convert_dates"}
 
 
 def to_python(plan: Plan, source: str, prefix: str = "") -> str:
     """Write the standalone module for a plan. `source` is the name of the rule file."""
+    from rulegen.support.templating import render
     from rulegen.targets.python import bundle
 
-    decisions, indexes = _write_decisions(
-        plan, prefix, lambda text: wrap(one_line(text), _COMMENT_WIDTH)
-    )
+    decisions, indexes = write_decide(plan, prefix, has_comments=True)
     converters = {
         input.name: _skipping_codes(converter, input)
         for kind, converter in _CONVERTERS.items()
@@ -63,7 +60,7 @@ def decider(plan: Plan, near_misses: bool = False) -> DecideFunction:
     if near_misses:
         namespace["index_list"] = lambda *args, **named: (index_list(*args, **named)[0], {})
     # Users' text is in this code only as escaped literals and as names that we made.
-    exec(compile("".join(_write_decisions(plan, "", lambda _: [])), "<rules>", "exec"), namespace)
+    exec(compile("".join(write_decide(plan)), "<rules>", "exec"), namespace)
     decide: DecideFunction = namespace["decide"]
     return decide
 
@@ -71,27 +68,3 @@ def decider(plan: Plan, near_misses: bool = False) -> DecideFunction:
 def _skipping_codes(converter: str, input: Input) -> str:
     codes = tuple(dict.fromkeys((*map(input.type.key, input.missing), *input.reading.blank_keys)))
     return f"skipping({literal(codes)}, {converter})" if codes else converter
-
-
-def _write_decisions(
-    plan: Plan, prefix: str, comment: Callable[[str], list[str]]
-) -> tuple[str, str]:
-    """Write `decide` with a function for each tree, and then the lines that index its lists.
-
-    `comment` makes lines of a rule's text.
-    """
-    code = PythonGenerator(plan)
-    functions = render(
-        "python/decide.j2",
-        plan=plan,
-        choices=[step for step in plan.steps if _has_function(step)],
-        code=code,
-        prefix=prefix,
-        comment=comment,
-        literal=literal,
-    )
-    return functions, "".join(f"{name} = {index}\n" for name, index in code.indexes.items())
-
-
-def _has_function(step: PlanStep) -> bool:
-    return isinstance(step, Choose | Collect) and not (isinstance(step, Decide) and step.leader)

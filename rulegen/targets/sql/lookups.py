@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from math import isqrt
 
 from rulegen.model.expressions import Constant
-from rulegen.plan.steps import LoweredRule
+from rulegen.model.statements import Evidence
 from rulegen.plan.terms import Atom
 from rulegen.targets.sql.syntax.layout import case
 from rulegen.targets.sql.syntax.spelling import Spelling
@@ -73,12 +73,11 @@ def lookup(
     return case("CASE", [f"WHEN {key} <= {r[-1][0]} THEN {_by_position(key, r)}" for r in runs])
 
 
-def ratio(rule: LoweredRule, share: float, spell: Spelling) -> str:
+def ratio(counts: Evidence, spell: Spelling) -> str:
     """Write a rule's confidence or score with a few digits, or else as its two counts."""
-    if rule.evidence is None or len(repr(share)) <= _FEW_DIGITS:
-        return spell.number(share)
-    right, total = rule.evidence
-    part = right if right / total == share else total - right
+    part, total = counts
+    if len(repr(part / total)) <= _FEW_DIGITS:
+        return spell.number(part / total)
     return f"{spell.number(part, beside_double=True)} / {spell.number(total)}"
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from textwrap import shorten
-from typing import assert_never, cast
+from typing import assert_never
 
 from rulegen.model.expressions import Constant, number
 from rulegen.model.types import NUMBER, TEXT
@@ -139,8 +139,8 @@ class QuerySteps:
         for rule, option in zip(decision.rules, options, strict=True):
             if isinstance(option, Constant) and option.value is None:
                 values.append(NULL)
-            elif isinstance(option, Constant) and field in ("confidence", "score"):
-                values.append(ratio(rule, cast(float, option.value), self._spell))
+            elif field in ("confidence", "score") and (counts := rule.counts(field)):
+                values.append(ratio(counts, self._spell))
             else:
                 values.append(code.term(option))
         key = self.values.use(fired.fragment)
@@ -170,14 +170,15 @@ class QuerySteps:
 
         If the test reads as the rule does, or the rule is long, say only what the value does not.
         """
-        comment, outcome = self._spell.comment, _BEFORE_OUTCOME.sub("", rule.text)
+        text = str(rule.text)
+        comment, outcome = self._spell.comment, _BEFORE_OUTCOME.sub("", text)
         is_repeated = not is_flat and rule.predicate == ALWAYS
-        if (is_flat and self._is_brief) or is_repeated or len(rule.text) > _COMMENT_WIDTH:
+        if (is_flat and self._is_brief) or is_repeated or len(text) > _COMMENT_WIDTH:
             rest = [None if gives == "id" else rule.id, None if gives == "outcome" else outcome]
             said = ": ".join(filter(None, rest))
             return Leaf(value, beside=comment(shorten(said, _OUTCOME_WIDTH, placeholder="...")))
         is_unlabelled = rule.id and rule.id.isdigit()
-        return Leaf(value, above=comment(f"{rule.id}: {rule.text}" if is_unlabelled else rule.text))
+        return Leaf(value, above=comment(f"{rule.id}: {text}" if is_unlabelled else text))
 
     def _finite(self, slot: Slot, sql: str) -> str:
         dialect = self._spell.dialect
