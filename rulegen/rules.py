@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from rulegen.advice.options import AdviceOptions
 from rulegen.analysis.options import DiffOptions, TestOptions
 from rulegen.interchange.options import ConvertOptions
 from rulegen.language import parser
@@ -30,8 +31,10 @@ from rulegen.targets.options import ExportOptions, SqlOptions
 from rulegen.verify.options import VerifyOptions
 
 if TYPE_CHECKING:
+    from rulegen.advice.profile import RuleProfile
     from rulegen.analysis.explain import Explanation
     from rulegen.analysis.generate import Generated
+    from rulegen.refitting.numbers import RuleText
     from rulegen.refitting.refit import Refit
     from rulegen.render.case import ConsultationView, ExplanationView
     from rulegen.render.check import FindingsView
@@ -181,14 +184,13 @@ class Rules:
         The evidence is counted again, and a note names each test that now fails.
         """
         from rulegen.analysis.testing import failed_tests
-        from rulegen.refitting.numbers import RuleText
         from rulegen.refitting.refit import refit
         from rulegen.render.refit import refit_notes
         from rulegen.render.test import failure_note
 
         table = options.file_of(options.data)
         guard_output(options.output, table, force=options.force, is_own=lambda file: False)
-        result = refit(RuleText(self._parsed[0], self.text), options)
+        result = refit(self._written, options)
         rules = RefittedRules(result, UNSAVED if options.output is None else str(options.output))
         emit(rules.text, options.output)
         log(
@@ -198,6 +200,13 @@ class Rules:
             ]
         )
         return rules
+
+    @method_taking(AdviceOptions)
+    def profile(self, options: AdviceOptions) -> RuleProfile:
+        """Give the rows that one `rule` takes, and the cases and rate along each threshold."""
+        from rulegen.advice.profile import profile
+
+        return profile(self._written, options)
 
     @method_taking(ReportOptions)
     def report(self, options: ReportOptions) -> Page:
@@ -293,6 +302,12 @@ class Rules:
         """Give the book with each statement's place in the text, which learned rules lack."""
         book = parser.parse(self.text, self.source) if self._text is None else self.book
         return book, Source(self.text, self.source)
+
+    @cached_property
+    def _written(self) -> RuleText:
+        from rulegen.refitting.numbers import RuleText
+
+        return RuleText(self._parsed[0], self.text)
 
     @cached_property
     def _explainer(self) -> Callable[[Mapping[str, Any]], Explanation]:

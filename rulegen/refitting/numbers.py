@@ -29,7 +29,7 @@ from rulegen.model.expressions import (
     walk,
 )
 from rulegen.model.statements import Decision, Let, Written, expressions_of
-from rulegen.model.types import NUMBER, Type, as_number, from_number
+from rulegen.model.types import DATE, NUMBER, Type, as_number, from_number
 from rulegen.support.spans import Span
 
 
@@ -62,8 +62,9 @@ class WrittenNumber:
 
 @dataclass(frozen=True)
 class WrittenThreshold(WrittenNumber):
-    """Represents the number in `subject operator number`. A `between` has two."""
+    """Represents the number in `subject operator number`. A `test` with `between` has two."""
 
+    test: Expression
     subject: Expression
     subject_span: Span
     operator: str
@@ -103,13 +104,18 @@ class RuleText:
         text = edited(self.text, edits.items())
         return RuleText(parse(text, self.book.source), text) if edits else self
 
+    @property
+    def every_threshold(self) -> list[WrittenThreshold]:
+        """List the constants that something is compared with by size, in the file's order."""
+        return [each for each, _ in self._compared]
+
     @cached_property
     def thresholds(self) -> list[WrittenThreshold]:
-        """List the constants that something is compared with by size, in the file's order.
+        """List the thresholds that can be refitted, which have the type of their subject.
 
         A `let` that only names one, as in `let limit = 140`, counts if it serves no other end.
         """
-        found = [each for part in self._parts() for each in self._thresholds_in(*part)]
+        found = [(t, side) for t, side in self._compared if t.constant.type == t.subject.type]
         definitions = (s for s in self.book.statements if isinstance(s, Let | Decision))
         parts = walk(*(part for each in definitions for part in expressions_of(each)))
         uses = Counter(part for part in parts if isinstance(part, Name))
@@ -147,6 +153,10 @@ class RuleText:
                     found += [WrittenRamp(rate, ramp, input, constants)] * bool(constants)
         return found
 
+    @cached_property
+    def _compared(self) -> list[tuple[WrittenThreshold, Expression]]:
+        return [each for part in self._parts() for each in self._thresholds_in(*part)]
+
     def _parts(self) -> Iterator[tuple[Place, Node, list[Expression]]]:
         """Yield the syntax tree and the expressions of each `let` and each rule."""
         for each in self.book.statements:
@@ -172,11 +182,12 @@ class RuleText:
                 pairs = [(0, test.operator, 1), (1, MIRRORED[test.operator], 0)]
             for left, operator, right in pairs:
                 subject, literal = sides[left], self._literal(sides[right], spans[right])
-                is_threshold = (
-                    literal and operator not in ("=", "!=") and literal[1].type == subject.type
-                )
+                types = (subject.type, DATE) if subject.type.is_temporal else (subject.type,)
+                is_threshold = literal and operator not in ("=", "!=") and literal[1].type in types
                 if literal and is_threshold and not self._literal(subject, spans[left]):
-                    threshold = WrittenThreshold(*literal, place, subject, spans[left], operator)
+                    threshold = WrittenThreshold(
+                        *literal, place, test, subject, spans[left], operator
+                    )
                     yield threshold, sides[right]
 
     def _literal(self, side: Expression, span: Span) -> tuple[Span, Constant] | None:

@@ -69,7 +69,7 @@ def ordered_pairs(book: RuleBook, edges: Sequence[Edge]) -> set[tuple[int, int]]
     )
     families: dict[Hashable, list[int]] = defaultdict(list)
     for at, edge in enumerate(edges):
-        for key in {None if is_rigid else _family(book, each) for each in edge.thresholds}:
+        for key in {None if is_rigid else family_of(book, each) for each in edge.thresholds}:
             families[edge.lead.subject, key].append(at)
     return {
         (low, high)
@@ -109,7 +109,7 @@ def _with_fixed(edge: Edge, values: Numbers, frozen: Container[Place]) -> Iterat
     yield Edge(free, edge.unit)
 
 
-def _family(book: RuleBook, threshold: WrittenThreshold) -> Hashable:
+def family_of(book: RuleBook, threshold: WrittenThreshold) -> Hashable:
     """Describe a threshold's rule without its tests of the threshold's subject."""
     name, at = threshold.place
     decision = book.definition(name)

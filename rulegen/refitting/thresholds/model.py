@@ -18,7 +18,7 @@ from rulegen.refitting.thresholds.edges import LARGEST, Edge, edges_of, ordered_
 from rulegen.targets.numpy.evaluate import Evaluation, evaluate
 
 # A cut this near a value, as a share of its size, is taken to be on it, as it is on paper.
-_ON_PAPER = 1e-12
+ON_PAPER = 1e-12
 
 
 class Subject:
@@ -39,7 +39,7 @@ class Subject:
 
     def rows_below(self, cuts: Numbers | float, edge: Edge, on_paper: bool = True) -> Indices:
         """Count the rows that an edge would have on its lower side at each of the `cuts`."""
-        nudge = _ON_PAPER * np.abs(cuts) * (on_paper and not self.type.is_temporal)
+        nudge = ON_PAPER * np.abs(cuts) * (on_paper and not self.type.is_temporal)
         if edge.lead.goes_below:
             return np.searchsorted(self.known, cuts + nudge, side="right")
         return np.searchsorted(self.known, cuts - nudge, side="left")

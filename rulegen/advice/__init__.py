@@ -1,0 +1,1 @@
+"""Shows what one rule does on a table, and suggests edits to it."""
