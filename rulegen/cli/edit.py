@@ -1,6 +1,7 @@
 """The commands that help to edit rules: they check, test, format, compare and convert."""
 
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -114,3 +115,23 @@ def convert(**options: Any) -> None:
     Example: rulegen convert examples/credit.rules -o credit.xlsx
     """
     rulegen.convert(**options)
+
+
+def lsp(
+    stdio: Annotated[
+        bool, typer.Option("--stdio", help="Changes nothing; some editors pass it.")
+    ] = False,
+) -> None:
+    """Serve an editor, as a language server.
+
+    The editor starts it, and talks to it on standard input and output.
+
+    Example: rulegen lsp --stdio
+    """
+    if not find_spec("pygls"):
+        raise RulegenError(
+            "the language server needs the package `pygls`", "install `rulegen[lsp]`"
+        )
+    from rulegen.lsp.server import serve
+
+    serve()

@@ -7,7 +7,7 @@ from math import inf
 
 from rulegen.language.semantics.checker import Checker
 from rulegen.language.source import Node, kind_of, parts_of
-from rulegen.language.spelling import quote, spell_listed, spell_number
+from rulegen.language.spelling import quote, spell_column, spell_number
 from rulegen.model.statements import Goal, Holdout, Measured
 from rulegen.support.errors import nearest
 
@@ -88,13 +88,13 @@ def _details(measured: Measured) -> Iterator[str]:
     if measured.cases is not None:
         yield f"cases {spell_number(measured.cases)}"
     if measured.weight is not None:
-        yield f"weight {_column(measured.weight)}"
+        yield f"weight {spell_column(measured.weight)}"
     if measured.where is not None:
         yield f"where {quote(measured.where)}"
     if measured.unlabelled:
         yield f"unlabelled ({', '.join(map(quote, measured.unlabelled))})"
     if holdout := measured.holdout:
-        share, columns = spell_number(holdout.share), ", ".join(map(_column, holdout.columns))
+        share, columns = spell_number(holdout.share), ", ".join(map(spell_column, holdout.columns))
         drawn = f"{share} of {holdout.rows} rows by ({columns}) {holdout.checksum}"
         yield f"holdout {drawn if holdout.condition is None else quote(holdout.condition)}"
         if holdout.repeats is not None:
@@ -111,7 +111,7 @@ def _goal_details(goal: Goal) -> Iterator[str]:
         if share is not None:
             yield f"{word} {spell_number(share)}"
     if goal.amount is not None:
-        yield f"amount {_column(goal.amount)}"
+        yield f"amount {spell_column(goal.amount)}"
 
 
 def _goal(checker: Checker, details: dict[str, list[Node]]) -> Goal:
@@ -133,10 +133,6 @@ def _goal(checker: Checker, details: dict[str, list[Node]]) -> Goal:
         precision,
         checker.spelled(details["amount"][0]) if "amount" in details else None,
     )
-
-
-def _column(name: str) -> str:
-    return spell_listed(name) if name.isidentifier() else quote(name)
 
 
 def _shape(part: Node) -> str:

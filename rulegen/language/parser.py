@@ -15,6 +15,7 @@ from rulegen.language.properties import read_any_test
 from rulegen.language.references import name_symbol
 from rulegen.language.semantics import declarations
 from rulegen.language.semantics.checker import Checker
+from rulegen.language.semantics.columns import refer_in_measured
 from rulegen.language.semantics.decisions import (
     check_order,
     opener,
@@ -33,6 +34,7 @@ from rulegen.model.expressions import Expression, Name
 from rulegen.model.statements import (
     Decision,
     Definition,
+    Fitted,
     Grade,
     Let,
     Measured,
@@ -169,11 +171,22 @@ class _Reader:
         for span in (span_of(head) for head, _ in groups if kind_of(head) == "test" and is_whole):
             with suppress(ErrorReported):
                 read[span] = read_any_test(self._checker, span, definitions)
+        if self._source.is_for_editor:
+            self._refer_in_measured(definitions)
         placed = [replace(read[at], span=at, comments=self._comments[at]) for at in sorted(read)]
         version = self._version
         if version and version.span and kind_of(self.nodes[0]) == "version":
             version = replace(version, comments=self._comments[version.span])
         return RuleBook(tuple(placed), version, self._comments.header, self._comments.footer)
+
+    def _refer_in_measured(self, book: RuleBook) -> None:
+        """Record references in `measured` lines. They go last, as they may use any name."""
+        lines = {span_of(node): node for node in self.nodes if kind_of(node) == "measured"}
+        for fitted in book.statements:
+            if isinstance(fitted, Fitted) and fitted.measured and fitted.measured.span:
+                line, outcomes = lines[fitted.measured.span], defines(fitted)[0].type
+                with suppress(ErrorReported):
+                    refer_in_measured(self._checker, line, book.attributes, outcomes)
 
     def _read_version(self, tokens: list[Token]) -> Version | None:
         """Read the version first, since a later one's other lines would give false errors."""

@@ -59,6 +59,11 @@ def spell_listed(value: str) -> str:
     return value if is_word(value) or _NUMBER.fullmatch(value) else quote(value)
 
 
+def spell_column(name: str) -> str:
+    """Spell the name of a table's column, as a `measured` line does."""
+    return name if is_word(name) else quote(name)
+
+
 def spell_number(number: float) -> str:
     """Spell a number as it was written, or else as the shortest decimal that reads back as it."""
     if isinstance(number, Numeral):

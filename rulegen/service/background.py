@@ -63,36 +63,56 @@ class LatestOnly:
         return await asyncio.wrap_future(answer)
 
 
-class BackgroundCheck:
-    """Runs the solver on the latest document in a process of its own, once typing pauses.
+class LatestInProcess:
+    """Runs each request in a process of its own, which is ended when a new one supersedes it.
 
-    A thread would not do, since a SAT call keeps the interpreter's lock and cannot be stopped.
+    The solver needs this, since a SAT call keeps the interpreter's lock and cannot be stopped.
     """
 
     def __init__(self) -> None:
         self._latest = LatestOnly()
 
-    async def findings(self, document: Document) -> tuple[Finding, ...]:
-        """Give `document.findings`. A superseded call ends its process, and is cancelled."""
-        await self._latest.run(lambda: None, after=_PAUSE_IN_TYPING)
-        if not document.is_whole:
-            return document.findings
+    async def run(
+        self, function: Callable[..., _Result], *arguments: object, after: float = 0
+    ) -> _Result:
+        """Call a module's function with arguments that can be pickled, as `LatestOnly` would."""
+        request = await self._latest.run(lambda: pickle.dumps((function, arguments)), after)
         # With -P, no module is imported from the folder that happens to be open in the editor.
-        command = [sys.executable, "-P", "-m", "rulegen.service.check_process"]
-        pipe, request = subprocess.PIPE, pickle.dumps((document.text, document.name))
+        command, pipe = [sys.executable, "-P", "-m", "rulegen.service.worker"], subprocess.PIPE
         process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
         atexit.register(process.kill)
         try:
-            answer, complaint = await self._latest.run(lambda: process.communicate(request))
+            pickled, complaint = await self._latest.run(lambda: process.communicate(request))
         finally:
             process.kill()
             atexit.unregister(process.kill)
         if process.returncode:
             cause = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-            raise RulegenError(f"the solver stopped: {cause or f'status {process.returncode}'}")
-        findings: tuple[Finding, ...] = pickle.loads(answer)
-        return findings
+            raise RulegenError(f"a process failed: {cause or f'status {process.returncode}'}")
+        answer: _Result | RulegenError = pickle.loads(pickled)
+        if isinstance(answer, RulegenError):
+            raise answer
+        return answer
 
     def cancel(self) -> None:
-        """Stop checking, as when the text has changed or is closed."""
         self._latest.cancel()
+
+
+class BackgroundCheck(LatestInProcess):
+    """Checks and tests the latest document, once typing pauses."""
+
+    async def findings(self, document: Document) -> tuple[Finding, ...]:
+        """Give the document's `findings` and its `failed_tests`."""
+        if not document.is_whole:
+            self.cancel()
+            return document.findings
+        try:
+            text, name = document.text, document.name
+            return await self.run(_check_and_test, text, name, after=_PAUSE_IN_TYPING)
+        except RulegenError as error:
+            return (*document.diagnostics, Finding("not decided", error.problems[0]))
+
+
+def _check_and_test(text: str, name: str) -> tuple[Finding, ...]:
+    document = Document(text, name)
+    return document.findings + document.failed_tests

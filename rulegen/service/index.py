@@ -46,7 +46,12 @@ class Index:
 
     def reference_at(self, offset: int) -> Reference | None:
         at = bisect_right(self.references, offset, key=lambda reference: reference.span.start)
-        return next((r for r in self.references[at - 1 : at] if r.span.touches(offset)), None)
+        return (
+            self.references[at - 1] if at and offset <= self.references[at - 1].span.end else None
+        )
+
+    def references_to(self, symbol: Symbol) -> list[Reference]:
+        return [reference for reference in self.references if reference.symbol == symbol]
 
     def line_at(self, offset: int) -> Span:
         """Give the line that holds an offset, without its line break."""

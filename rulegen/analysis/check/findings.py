@@ -16,6 +16,7 @@ Kind = Literal[
     "overlap",
     "impossible condition",
     "uncovered cases",
+    "failed test",
     "overlapping bands",
     "gap between bands",
     "repeated key",
@@ -36,6 +37,7 @@ _FAILING = (
     "overlap",
     "impossible condition",
     "uncovered cases",
+    "failed test",
 )
 
 

@@ -26,7 +26,7 @@ _FOREIGN_POLICIES = {
     **dict.fromkeys(("minimum", "least", "lowest"), "min"),
     **dict.fromkeys(("maximum", "greatest", "highest"), "max"),
 }
-_WITH_ALWAYS = ("sum", "min", "max")
+WITH_ALWAYS = ("sum", "min", "max")
 
 
 def output_nodes(node: Node) -> list[Node]:
@@ -131,7 +131,7 @@ def _condition(checker: Checker, head: list[Node], heading: Decision | None) -> 
         return checker.condition(head[-2])
     if kind_of(head[-1]) == "ELSE":
         return None
-    if heading and heading.policy not in _WITH_ALWAYS:
+    if heading and heading.policy not in WITH_ALWAYS:
         help = "write `if true then …`" if heading.policy == "all" else "write `else`, last"
         raise checker.source.error(head[-1], "`always` is for `sum`, `min` and `max`", help)
     return TRUE

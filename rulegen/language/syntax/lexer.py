@@ -15,7 +15,7 @@ NAMES = ("WORD", "BACKTICKED")
 _BEFORE_RULES = {"DECIDE", "LABEL", "IF", "ALWAYS", "ELSE", "TEST"}
 OPENERS = {"INPUT", "LET", "PCA", "GRADE", "MEASURED", *_BEFORE_RULES}
 # A statement can end with one of these tokens.
-_CLOSERS = {*NAMES, "NUMBER", "DATE", "STRING", "TRUE", "FALSE", "MISSING", "RPAR", "RSQB", "TEST"}
+CLOSERS = {*NAMES, "NUMBER", "DATE", "STRING", "TRUE", "FALSE", "MISSING", "RPAR", "RSQB", "TEST"}
 
 _BEFORE_A_VALUE = {
     *("IF", "THEN", "ELSE", "AND", "OR", "NOT", "BETWEEN", "EQUAL", "COMPARATOR"),
@@ -53,7 +53,7 @@ class _ContextualTokens(PostLex):
 def _always_rule_head(tokens: list[Token], at: int) -> int:
     """Count the tokens of `always` or `LABEL: always`, if a rule opens here with either."""
     words = [token.lower() for token in tokens[at : at + 3]]
-    if "always" not in words or tokens[at - 1].type not in _CLOSERS:
+    if "always" not in words or tokens[at - 1].type not in CLOSERS:
         return 0
     if tokens[at - 2].type == "DECIDE" or not _follows_type(tokens, at):
         return 0
@@ -67,7 +67,7 @@ def _follows_type(tokens: list[Token], at: int) -> bool:
     start = at - 1
     while start > 0 and tokens[start].lower() in TYPE_MODIFIERS:
         start -= 1
-    return tokens[at - 1].type in _CLOSERS and tokens[start].type != "COLON"
+    return tokens[at - 1].type in CLOSERS and tokens[start].type != "COLON"
 
 
 def _name_calls_of_if(tokens: list[Token]) -> None:

@@ -1,0 +1,1 @@
+"""The language server, which presents the language service to editors."""
