@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from rulegen.advice.options import AdviceOptions
+from rulegen.advice.options import AdviceOptions, SuggestOptions
 from rulegen.analysis.options import DiffOptions, TestOptions
 from rulegen.interchange.options import ConvertOptions
 from rulegen.language import parser
@@ -32,6 +32,7 @@ from rulegen.verify.options import VerifyOptions
 
 if TYPE_CHECKING:
     from rulegen.advice.profile import RuleProfile
+    from rulegen.advice.suggest import Suggestions
     from rulegen.analysis.explain import Explanation
     from rulegen.analysis.generate import Generated
     from rulegen.refitting.numbers import RuleText
@@ -207,6 +208,13 @@ class Rules:
         from rulegen.advice.profile import profile
 
         return profile(self._written, options)
+
+    @method_taking(SuggestOptions)
+    def suggest(self, options: SuggestOptions) -> Suggestions:
+        """Suggest conditions that sharpen one `rule` or, without one, next rules before `else`."""
+        from rulegen.advice.suggest import suggest
+
+        return suggest(self._written, options)
 
     @method_taking(ReportOptions)
     def report(self, options: ReportOptions) -> Page:

@@ -12,7 +12,7 @@ from rulegen.language.spelling import quote
 from rulegen.language.syntax.lexer import tokenize
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Written
-from rulegen.support.spans import Span
+from rulegen.support.spans import Edit, Span
 
 _Edit = tuple[Span, str]
 
@@ -57,7 +57,7 @@ def _edits(old: Decision, new: Decision, text: str) -> Iterator[_Edit]:
             yield _replace_details(text, _span(old.measured), details)
     else:
         last = _span(old.rules[-1] if old.rules else old)
-        yield _line_after(text, last, print_measured(new.measured))
+        yield line_after(text, last, print_measured(new.measured))
 
 
 def _replace_tokens(text: str, span: Span, words: Sequence[str | None]) -> Iterator[_Edit]:
@@ -77,7 +77,7 @@ def _replace_details(text: str, line: Span, details: str) -> _Edit:
     return Span(line.start + spans[0].end, line.end), comments + details
 
 
-def _line_after(text: str, last: Span, line: str) -> _Edit:
+def line_after(text: str, last: Span, line: str) -> Edit:
     """Insert a line below the `last` statement and its comment, with the same indentation."""
     line_start = max(text.rfind(mark, 0, last.start) for mark in "\r\n") + 1
     indent = _INDENT.match(text, line_start)
@@ -85,7 +85,7 @@ def _line_after(text: str, last: Span, line: str) -> _Edit:
     rest = _REST_OF_LINE.match(text, last.end)
     at = rest.end() if rest else last.end
     lead = (line_break[0] if line_break else "\n") + (indent[0] if indent else "")
-    return Span(at, at), lead + line + ("" if rest else " ")
+    return Edit(Span(at, at), lead + line + ("" if rest else " "))
 
 
 def _span(written: Written) -> Span:

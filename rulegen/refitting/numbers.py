@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 from lark import Tree
@@ -28,7 +29,7 @@ from rulegen.model.expressions import (
     names_in,
     walk,
 )
-from rulegen.model.statements import Decision, Let, Written, expressions_of
+from rulegen.model.statements import Decision, Let, Rule, Written, expressions_of
 from rulegen.model.types import DATE, NUMBER, Type, as_number, from_number
 from rulegen.support.spans import Span
 
@@ -152,6 +153,11 @@ class RuleText:
                     constants = [WrittenNumber(span, c, rate.place) for span, c in pairs]
                     found += [WrittenRamp(rate, ramp, input, constants)] * bool(constants)
         return found
+
+    def condition_node(self, rule: Rule) -> Node:
+        """Give the syntax tree of the condition that follows a rule's `if`."""
+        parts = pairwise(parts_of(self._node(rule)))
+        return next(part for before, part in parts if kind_of(before) == "IF")
 
     @cached_property
     def _compared(self) -> list[tuple[WrittenThreshold, Expression]]:

@@ -146,13 +146,16 @@ class _ThresholdTuner:
 def unbinned(rules: RuleList, examples: Examples) -> Learned:
     bins = rules.problem.candidates.bins
     converted = (
-        ClassRule(merged(_condition(clause, bins, examples) for clause in rule.clauses), rule.label)
+        ClassRule(
+            merged(selector_of(clause, bins, examples) for clause in rule.clauses), rule.label
+        )
         for rule in rules.rules
     )
     return Learned(tuple(converted), rules.default)
 
 
-def _condition(clause: Clause, bins: Bins, examples: Examples) -> Selector:
+def selector_of(clause: Clause, bins: Bins, examples: Examples) -> Selector:
+    """Turn a clause on bins into a condition on the attribute's own values."""
     index, passing = clause.attribute, clause.passes.nonzero()[0]
     attribute, values = examples.attributes[index], passing[passing != MISSING]
     if isinstance(attribute, Ordered):

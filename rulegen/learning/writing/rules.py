@@ -78,14 +78,19 @@ def with_rules(decision: Decision, rules: Sequence[Rule], default: Constant) -> 
     `default` is the base of a sum, and otherwise the `else`, unless one is already written.
     """
     kept = [rule for rule in decision.rules if rule.condition is not None]
-    taken = (LEARNED_LABEL.fullmatch(rule.label or "") for rule in kept)
-    first = max((int(label[1]) for label in taken if label), default=-decision.collects) + 1
+    first = next_number(kept, 0 if decision.collects else 1)
     if decision.collects:
         rules, last = [Rule(TRUE, default, is_always=True), *rules], []
     else:
         last = [written_else(decision) or Rule(None, default)]
     labelled = (replace(rule, label=f"r{number}") for number, rule in enumerate(rules, first))
     return replace(decision, rules=(*kept, *labelled, *last))
+
+
+def next_number(rules: Iterable[Rule], first: int) -> int:
+    """Give the number after that of the labels `r1`, `r2`, …, or `first` if no rule has one."""
+    taken = (LEARNED_LABEL.fullmatch(rule.label or "") for rule in rules)
+    return max((int(label[1]) + 1 for label in taken if label), default=first)
 
 
 def without_learned(decision: Decision) -> Decision:
