@@ -46,6 +46,7 @@ from rulegen.model.statements import (
 )
 from rulegen.model.text import name_key
 from rulegen.model.types import BOOLEAN, Type
+from rulegen.support.collector import collector_paused
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, read_text
 from rulegen.support.limits import MAX_RULE_FILE_CHARACTERS
@@ -64,12 +65,14 @@ class ParsedFile(NamedTuple):
     nodes: list[Node]
 
 
+@collector_paused()
 def parse(text: str, source: str = UNSAVED) -> RuleBook:
     reading = Source(text, source)
     with reading.reporting():
         return parse_tolerantly(reading).book
 
 
+@collector_paused()
 def parse_tolerantly(source: Source) -> ParsedFile:
     """Read a rule file, leaving out what has errors. Those are recorded in `source`."""
     try:
@@ -244,8 +247,7 @@ class _Reader:
                 if kind_of(node) == "measured":
                     measured = self._measured(node)
                 elif kind_of(node) != "broken":
-                    rule = read_rule(self._checker, node, heading)
-                    rules.append(replace(rule, span=span, comments=self._comments[span]))
+                    rules.append(read_rule(self._checker, node, heading, self._comments[span]))
         if heading is None:
             raise ErrorReported
         return replace(heading, rules=tuple(rules), measured=measured)

@@ -112,7 +112,7 @@ class Source:
         self.raise_problems()
 
     def at(self, where: Node | Span) -> str:
-        start, end = span_of(where)
+        start, end = where if isinstance(where, Span) else _offsets(where)
         return self.text[start:end]
 
     @cached_property
@@ -138,14 +138,16 @@ def read_each(items: Iterable[_Item], read: Callable[[_Item], _Result]) -> tuple
 
 
 def span_of(where: Node | Span) -> Span:
-    if isinstance(where, Span):
-        return where
-    first = last = where
+    return where if isinstance(where, Span) else Span(*_offsets(where))
+
+
+def _offsets(node: Node) -> tuple[int, int]:
+    first = last = node
     while isinstance(first, Tree):
         first = first.children[0]
     while isinstance(last, Tree):
         last = last.children[-1]
-    return Span(first.start_pos or 0, last.end_pos or 0)
+    return first.start_pos or 0, last.end_pos or 0
 
 
 def kind_of(node: Node) -> str:

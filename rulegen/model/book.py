@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Protocol, runtime_checkable
+from typing import Protocol, cast, runtime_checkable
 
 from rulegen.model.expressions import Arithmetic, Call, Expression, Name, walk
 from rulegen.model.functions import IN_FORMAT_1
@@ -91,7 +91,9 @@ class RuleBook:
 
     def output(self, name: str) -> Decision | None:
         """Find the output called `name`, in any letter case."""
-        return next((each for each in self.outputs if name_key(each.name) == name_key(name)), None)
+        decision = self.definition(name)
+        outputs = decision.outputs if isinstance(decision, Decision) else ()
+        return next((each for each in outputs if name_key(each.name) == name_key(name)), None)
 
     def decision_named(self, name: str) -> Decision:
         """Find the `decide` statement with exactly this name, which the book is known to have."""
@@ -118,11 +120,13 @@ class RuleBook:
 
     def definition(self, name: str) -> Definition | None:
         """Find the statement that defines `name`, in any letter case."""
-        return self._definitions.get(name_key(name))
+        at = self._positions.get(name_key(name))
+        return None if at is None else cast(Definition, self.statements[at])
 
     def type_of(self, name: str) -> Type | None:
         """Give the type of the attribute called `name`, in any letter case."""
-        return next((a.type for a in self.attributes if name_key(a.name) == name_key(name)), None)
+        defined = defines(definition) if (definition := self.definition(name)) else ()
+        return next((a.type for a in defined if name_key(a.name) == name_key(name)), None)
 
     def require_decision(self, or_derived: bool = False) -> None:
         if not self.decisions and not (or_derived and self.derived):
@@ -137,26 +141,43 @@ class RuleBook:
 
     def needed_for(self, names: Iterable[str]) -> list[Definition]:
         """List the definitions of `names` and of all that they use, in file order."""
-        wanted = set(map(name_key, names))
-        found: list[Definition] = []
-        for statement in reversed(self.statements):
-            is_wanted = any(name_key(name.name) in wanted for name in defines(statement))
-            if is_wanted and not isinstance(statement, Test):
-                found.append(statement)
-                wanted.update(name_key(name.name) for name in reads(statement))
-        return found[::-1]
+        positions = self._positions
+        needed = {positions[key] for key in map(name_key, names) if key in positions}
+        pending = list(needed)
+        while pending:
+            found = self._read_by(pending.pop()) - needed
+            needed |= found
+            pending += found
+        return [cast(Definition, self.statements[at]) for at in sorted(needed)]
 
     def inputs_for(self, names: Iterable[str]) -> list[Input]:
         return [needed for needed in self.needed_for(names) if isinstance(needed, Input)]
+
+    @cached_property
+    def digests(self) -> dict[Name, str]:
+        """Keep the digests that `fingerprint` has worked out for this book's attributes."""
+        return {}
 
     @cached_property
     def _listed_types(self) -> set[Type]:
         return {name.type for name in self.attributes if name.type.kind == "listed"}
 
     @cached_property
-    def _definitions(self) -> dict[str, Definition]:
-        definitions = (s for s in self.statements if not isinstance(s, Test))
-        return {name_key(name.name): s for s in definitions for name in defines(s)}
+    def _positions(self) -> dict[str, int]:
+        """Map each attribute's key to the position of the statement that defines it."""
+        numbered = enumerate(self.statements)
+        return {name_key(name.name): at for at, each in numbered for name in defines(each)}
+
+    def _read_by(self, position: int) -> set[int]:
+        """Give the positions of the definitions that the one at `position` uses directly."""
+        if position not in self._reads:
+            keys = {name_key(n.name) for n in reads(cast(Definition, self.statements[position]))}
+            self._reads[position] = {self._positions[key] for key in keys if key in self._positions}
+        return self._reads[position]
+
+    @cached_property
+    def _reads(self) -> dict[int, set[int]]:
+        return {}
 
 
 @runtime_checkable

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from operator import eq, ge, gt, le, lt
-from typing import Any, assert_never
+from dataclasses import dataclass, field
+from operator import attrgetter, eq, ge, gt, le, lt
+from typing import Any
 
 from rulegen.model.types import BOOLEAN, NUMBER, Type, Value
 
@@ -13,7 +13,7 @@ from rulegen.model.types import BOOLEAN, NUMBER, Type, Value
 @dataclass(frozen=True, slots=True)
 class Constant:
     value: Value
-    type: Type
+    type: Type = field(hash=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +21,7 @@ class Name:
     """Refers to an attribute or, with `member`, to a membership such as `performance.excellent`."""
 
     name: str
-    type: Type
+    type: Type = field(hash=False)
     member: str | None = None
 
     def __str__(self) -> str:
@@ -140,22 +140,20 @@ def terms(condition: Expression, operator: str = "and") -> list[Expression]:
 
 
 def children(expression: Expression) -> tuple[Expression, ...]:
-    match expression:
-        case Constant() | Name():
-            return ()
-        case Compare(_, left, right):
-            return (left, right)
-        case Between(subject, low, high):
-            return (subject, low, high)
-        case In(subject, options):
-            return (subject, *options)
-        case Includes(value, decision):
-            return (value, decision)
-        case IsMissing(operand) | Not(operand):
-            return (operand,)
-        case Arithmetic() | Call() | Logic():
-            return expression.operands
-    assert_never(expression)
+    return _CHILDREN[type(expression)](expression)
+
+
+# A table is several times as quick as `match`, and every walk of an expression goes through it.
+_CHILDREN: dict[type, Callable[[Any], tuple[Expression, ...]]] = {
+    **dict.fromkeys((Constant, Name), lambda _: ()),
+    **dict.fromkeys((Arithmetic, Call, Logic), attrgetter("operands")),
+    Compare: attrgetter("left", "right"),
+    Between: attrgetter("subject", "low", "high"),
+    In: lambda among: (among.subject, *among.options),
+    Includes: attrgetter("value", "decision"),
+    IsMissing: lambda test: (test.subject,),
+    Not: lambda negation: (negation.operand,),
+}
 
 
 def walk(*expressions: Expression) -> Iterator[Expression]:
@@ -168,7 +166,19 @@ def walk(*expressions: Expression) -> Iterator[Expression]:
 
 
 def names_in(*expressions: Expression) -> list[Name]:
-    return list(dict.fromkeys(part for part in walk(*expressions) if isinstance(part, Name)))
+    """List the attributes that the expressions use, in reading order."""
+    # Rules that repeat a condition share one object for it, which is looked into once.
+    seen: dict[int, Expression] = {}
+
+    def visit(parts: Iterable[Expression]) -> None:
+        for part in parts:
+            if id(part) not in seen:
+                seen[id(part)] = part
+                if inner := children(part):
+                    visit(inner)
+
+    visit(expressions)
+    return list(dict.fromkeys(part for part in seen.values() if isinstance(part, Name)))
 
 
 def count_conditions(condition: Expression) -> int:

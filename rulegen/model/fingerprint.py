@@ -46,11 +46,12 @@ from rulegen.model.types import Type
 
 def fingerprint(book: RuleBook, decision: Fitted) -> str:
     """Digest the rules and all that they read, but not comments, labels, evidence or layout."""
-    digests: dict[Name, str] = {}
-    for definition in book.needed_for([defines(decision)[0].name]):
+    digests, own = book.digests, defines(decision)[0]
+    for definition in book.needed_for([own.name]):
         for position, name in enumerate(defines(definition)):
-            digests[name] = sha256(_logic(definition, position, digests).encode()).hexdigest()
-    return digests[defines(decision)[0]][:8]
+            if name not in digests:
+                digests[name] = sha256(_logic(definition, position, digests).encode()).hexdigest()
+    return digests[own][:8]
 
 
 def rules_digest(decision: Decision, rules: Iterable[Rule]) -> str:
@@ -99,9 +100,10 @@ def _logic(definition: Definition, position: int, digests: Mapping[Name, str]) -
             numbers = _numbers(*(row.numbers for row in centres), scale, (definition.exponent,))
             return f"grade {position} {grades} {' '.join(digests[n] for n in inputs)} {numbers}"
         case Decision(policy=policy):
+            spelled: dict[int, str] = {}
             head = "" if definition.stops_at_first else f"{policy} "
             return (head + _order(definition.outputs[position].type)) + ";".join(
-                f"{_spell(rule.condition, digests) if rule.condition else ''}>"
+                f"{_spell(rule.condition, digests, spelled) if rule.condition else ''}>"
                 + _spell(rule.outcomes[position], digests)
                 for rule in definition.rules
             )
@@ -131,7 +133,10 @@ def _numbers(*rows: tuple[float, ...] | None) -> str:
     return ";".join(",".join(repr(float(number)) for number in row or ()) for row in rows)
 
 
-def _spell(expression: Expression, digests: Mapping[Name, str]) -> str:
+def _spell(
+    expression: Expression, digests: Mapping[Name, str], spelled: dict[int, str] | None = None
+) -> str:
+    """Spell out an expression. `spelled` keeps, by `id`, the terms that rules may share."""
     match expression:
         case Name():
             return digests[expression]
@@ -142,8 +147,9 @@ def _spell(expression: Expression, digests: Mapping[Name, str]) -> str:
         case Constant(value):
             return str(value)
         case Logic(operator):
-            parts = sorted(_spell(term, digests) for term in terms(expression, operator))
-            return f"{operator}({','.join(parts)})"
+            spelled, joined = {} if spelled is None else spelled, terms(expression, operator)
+            spelled.update((id(t), _spell(t, digests)) for t in joined if id(t) not in spelled)
+            return f"{operator}({','.join(sorted(spelled[id(term)] for term in joined))})"
     parts = [_spell(child, digests) for child in children(expression)]
     match expression:
         case Arithmetic(_, operators):

@@ -7,6 +7,7 @@ flat list. The work is bounded by a multiple of the list's length.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, takewhile
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ _LONG_LIST = 128  # A longer list may be halved by a test that none of its rules
 _VISITS_PER_PART = 32  # The search for splits looks at this many rules for each part of one.
 
 
-class _PendingRule(NamedTuple):
+@dataclass(slots=True)
+class _PendingRule:
     """Holds what is left of a rule's predicate at some node of the growing tree."""
 
     position: int
@@ -85,7 +87,7 @@ class _Brancher:
         """Make an arm, and take the cases that it decides out of `known` while that stays small."""
         if len(parts) > 1:
             return Arm(joined("and", [part.predicate for part in parts]), then)
-        predicate, axis, cells = parts[0]
+        predicate, axis, cells = parts[0].predicate, parts[0].axis, parts[0].cells
         left = self._known(known, axis)
         if len(left) <= 2 * _LONG_LIST + len(cells):
             left = known[axis] = difference(left, cells)
@@ -93,6 +95,9 @@ class _Brancher:
 
     def _best_split(self, rules: list[_PendingRule], known: Box) -> Region | None:
         self._visits_left -= len(rules)
+        first = rules[0].parts[0]
+        if all(rule.parts and rule.parts[0] is first for rule in rules):
+            return first
         testing = Counter(chain.from_iterable([rule.box for rule in rules]))
         best: tuple[_Rank, Region] | None = None
         for axis in sorted(rules[0].box, key=testing.__getitem__, reverse=True):
@@ -143,6 +148,8 @@ def _likely_parts(rules: list[_PendingRule], axis: int) -> list[Region]:
     """Pick the first of the rules' parts on an axis, the commonest, and those in the middle."""
     parts = [part for rule in rules for part in rule.parts if part.axis == axis]
     cells = [part.cells for part in parts]
+    if len(distinct := dict.fromkeys(cells)) <= 2:
+        return [parts[cells.index(each)] for each in distinct]
     by_cells = dict(zip(cells, parts, strict=True))
     common = [each for each, _ in Counter(cells).most_common()[:_CANDIDATES_PER_AXIS]]
     middle = len(parts) // 2
@@ -168,12 +175,12 @@ def _narrowed(rules: list[_PendingRule], axis: int, cells: Cells) -> list[_Pendi
     kept = []
     shared = _Intersections(cells)
     for rule in rules:
-        position, parts, box = rule
+        position, parts, box = rule.position, rule.parts, rule.box
         if axis in box:
-            if not shared[box[axis]]:
+            if not (allowed := shared[box[axis]]):
                 continue
-            if shared[box[axis]] == cells:
-                box = dict(box)
+            if allowed == cells:
+                box = box.copy()
                 del box[axis]
             parts = [part for part in parts if part.axis != axis or shared[part.cells] != cells]
             rule = _PendingRule(position, parts, box)

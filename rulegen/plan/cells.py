@@ -14,6 +14,10 @@ def runs_of(cells: Cells) -> Iterator[tuple[int, int]]:
 
 
 def intersection(one: Sequence[int], other: Sequence[int]) -> Cells:
+    if len(one) == 2 == len(other):
+        start = one[0] if one[0] > other[0] else other[0]
+        stop = one[1] if one[1] < other[1] else other[1]
+        return (start, stop) if start < stop else ()
     if len(one) > len(other):
         one, other = other, one
     shared: list[int] = []

@@ -18,6 +18,7 @@ from rulegen.plan.steps import Collect, Decide, Output, Plan, PlanStep, Read
 from rulegen.plan.terms import Slot
 from rulegen.plan.translate import Translator
 from rulegen.plan.validation import Validation
+from rulegen.support.collector import collector_paused
 from rulegen.support.errors import RulegenError
 from rulegen.support.limits import MAX_REASONS
 from rulegen.support.options import mention
@@ -26,6 +27,7 @@ from rulegen.support.options import mention
 MAX_DEPTH = 12
 
 
+@collector_paused()
 def lower(
     book: RuleBook,
     wanted: Iterable[str] | None = None,

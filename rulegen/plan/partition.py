@@ -7,9 +7,10 @@ tell two values apart. A predicate on one slot is then a set of cells.
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from itertools import chain
-from typing import Any, NamedTuple, assert_never
+from typing import Any, assert_never
 
 from rulegen.model.expressions import Constant
 from rulegen.plan.cells import Cells, difference, intersection, runs_of, union
@@ -31,7 +32,8 @@ MISSING: Cells = (0, 1)
 Box = dict[int, Cells]  # for each axis that an `and` tests, the cells that all its parts allow
 
 
-class Region(NamedTuple):
+@dataclass(slots=True)
+class Region:
     """Holds a predicate with the cells of one axis on which it is true."""
 
     predicate: Predicate
@@ -128,7 +130,8 @@ class Partition:
 
 def box_of(conjuncts: Iterable[Region]) -> Box:
     box: Box = {}
-    for _, axis, cells in conjuncts:
+    for part in conjuncts:
+        axis, cells = part.axis, part.cells
         box[axis] = intersection(box[axis], cells) if axis in box else cells
     return box
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 
 from rulegen.model.expressions import OPPOSITE, Constant, number
-from rulegen.plan.terms import Atom, Chain, Slot, Term, slots_in
+from rulegen.plan.terms import Atom, Chain, Slot, Term, number_in, slots_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +28,23 @@ class SlotComparison:
         """Give what the slot is compared with exactly: the other side, moved by the tolerance."""
         if self.tolerance is None:
             return self.other
-        return Chain((self.other, self.tolerance), ("+" if self.operator in ("<=", ">") else "-",))
+        return Chain((self.other, self.tolerance), ("+" if self._rises else "-",))
 
     @property
     def threshold(self) -> Constant | None:
         """Give the bound as a constant, if it is the same for every case."""
-        match self.bound:
-            case Chain((Constant(float(value)), Constant(float(tolerance))), (sign,)):
-                return number(value + tolerance if sign == "+" else value - tolerance)
-        return self.bound if isinstance(self.bound, Constant) else None
+        other, tolerance = self.other, self.tolerance
+        if not isinstance(other, Constant):
+            return None
+        if tolerance is None:
+            return other
+        if not isinstance(tolerance, Constant) or not isinstance(other.value, float):
+            return None
+        return number(number_in(other) + number_in(tolerance) * (1 if self._rises else -1))
+
+    @property
+    def _rises(self) -> bool:
+        return self.operator in ("<=", ">")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,11 +91,18 @@ NEVER = Junction("or", ())
 
 def joined(operator: str, predicates: Iterable[Predicate]) -> Predicate:
     """Join predicates with `and` or `or`, flattening and simplifying the result."""
-    parts = tuple(part for predicate in predicates for part in parts_of(predicate, operator))
-    settled = NEVER if operator == "and" else ALWAYS
-    if settled in parts:
-        return settled
-    return parts[0] if len(parts) == 1 else Junction(operator, parts)
+    parts: list[Predicate] = []
+    settled = None
+    for predicate in predicates:
+        if not isinstance(predicate, Junction):
+            parts.append(predicate)
+        elif predicate.operator == operator:
+            parts += predicate.parts
+        elif predicate.parts:
+            parts.append(predicate)
+        else:
+            settled = predicate
+    return settled or (parts[0] if len(parts) == 1 else Junction(operator, tuple(parts)))
 
 
 def parts_of(predicate: Predicate, operator: str = "and") -> tuple[Predicate, ...]:
@@ -111,7 +126,7 @@ def opposite(predicate: Predicate) -> Predicate:
 def simple_predicates(predicate: Predicate) -> Iterator[SimplePredicate]:
     if isinstance(predicate, Junction):
         for part in predicate.parts:
-            yield from simple_predicates(part)
+            yield from simple_predicates(part) if isinstance(part, Junction) else (part,)
     else:
         yield predicate
 
@@ -119,5 +134,5 @@ def simple_predicates(predicate: Predicate) -> Iterator[SimplePredicate]:
 def slots_in_predicate(predicate: Predicate) -> Iterator[Slot]:
     for simple in simple_predicates(predicate):
         yield simple.slot
-        if isinstance(simple, SlotComparison):
+        if isinstance(simple, SlotComparison) and not isinstance(simple.bound, Constant):
             yield from slots_in(simple.bound)

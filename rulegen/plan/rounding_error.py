@@ -14,7 +14,7 @@ from rulegen.model.functions import FUNCTIONS, LARGEST_TOLERANCE, Error
 from rulegen.model.types import NUMBER
 from rulegen.plan.builder import Builder
 from rulegen.plan.predicates import Predicate, SlotComparison, joined, opposite
-from rulegen.plan.steps import Choose, Collect, Compute
+from rulegen.plan.steps import Choose, Collect, Compute, Read
 from rulegen.plan.terms import Apply, Atom, Chain, Slot, Term, number_in
 
 _LAST_PLACE = 2.0**-52  # of a number, relative to its size: twice what one rounding can lose
@@ -76,6 +76,8 @@ class RoundingErrors:
 
     def tolerance(self, left: Atom, right: Atom) -> Atom | None:
         """Give how far apart two numbers may be and still be equal, or None if not at all."""
+        if self._is_as_typed(left) and self._is_as_typed(right):
+            return None
         bounds = self._bound(left), self._bound(right)
         parts: list[Term] = [bound.absolute for bound in bounds if bound.absolute]
         if roundings := sum(bound.roundings for bound in bounds):
@@ -84,6 +86,9 @@ class RoundingErrors:
             parts.append(self._scaled(roundings + 1, [size]))
         total = self._capped(self._sum(parts)) if parts else None
         return None if total == number(0) else total
+
+    def _is_as_typed(self, atom: Atom) -> bool:
+        return isinstance(atom, Constant) or isinstance(self._build.steps[atom.index], Read)
 
     def _bound(self, term: Term) -> ErrorBound:
         match term:

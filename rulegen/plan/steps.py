@@ -246,10 +246,12 @@ class Plan:
 
 
 def arms_in(tree: DecisionTree) -> Iterator[Arm]:
-    if isinstance(tree, Branch):
-        for arm in tree.arms:
-            yield arm
-            yield from arms_in(arm.then)
+    """Yield every arm of a tree, each before those below it."""
+    pending = list(tree.arms[::-1]) if isinstance(tree, Branch) else []
+    while pending:
+        yield (arm := pending.pop())
+        if isinstance(arm.then, Branch):
+            pending += arm.then.arms[::-1]
 
 
 def _predicates_in(step: PlanStep) -> Iterator[Predicate]:

@@ -67,16 +67,16 @@ class Translator:
         self.errors = RoundingErrors(build)
         self._calls = Calls(build, self.errors)
         self._dates = Dates(build, self.errors)
-        self._predicates: dict[Expression, Predicate] = {}
+        # Learned rules repeat their conditions many times over, and hashing one is slow.
+        self._predicates: dict[int, tuple[Predicate, Expression]] = {}
 
     def term(self, expression: Expression) -> Term:
         match expression:
             case Constant():
                 return expression
-            case Name(name) if name in self._inputs:
-                return self._input(self._inputs[name])
             case Name():
-                return self.slots[expression]
+                input = self._inputs.get(expression.name)
+                return self._input(input) if input else self.slots[expression]
             case Arithmetic(operands, operators) if any(o.type.is_temporal for o in operands):
                 types = [operand.type for operand in operands]
                 return self._dates.sum(list(map(self.term, operands)), types, operators)
@@ -114,12 +114,12 @@ class Translator:
         return number(values.index(value)) if isinstance(value, str) else Constant(None, NUMBER)
 
     def predicate(self, condition: Expression) -> Predicate:
-        if isinstance(condition, Logic):
-            return self._predicate(condition)  # hashing a long condition costs more than it saves
-        # Learned rules repeat their conditions many times over.
-        if condition not in self._predicates:
-            self._predicates[condition] = self._predicate(condition)
-        return self._predicates[condition]
+        if known := self._predicates.get(id(condition)):
+            return known[0]
+        predicate = self._predicate(condition)
+        # Holding the condition keeps its `id` from being given to another.
+        self._predicates[id(condition)] = predicate, condition
+        return predicate
 
     def _chain(self, terms: list[Term], operators: Sequence[str]) -> Term:
         for at, operator in enumerate(operators, 1):
@@ -168,6 +168,8 @@ class Translator:
 
     def _predicate(self, condition: Expression) -> Predicate:
         match condition:
+            case Compare():
+                return self._compare(condition.operator, condition.left, condition.right)
             case Constant(value):
                 return ALWAYS if value else NEVER
             case Logic(operator, operands):
@@ -177,8 +179,6 @@ class Translator:
             case IsMissing(subject, negated):
                 is_text = subject.type.is_textual
                 return Blank(self._key(subject)[0] if is_text else self._slot(subject), negated)
-            case Compare(operator, left, right):
-                return self._compare(operator, left, right)
             case Between(subject, low, high):
                 bounds = [self._compare(">=", subject, low), self._compare("<=", subject, high)]
                 return joined("and", bounds)
@@ -215,12 +215,15 @@ class Translator:
         return Member(self._folded(slot), (Constant(type.key(text), TEXT),))
 
     def _junction(self, operator: str, predicates: list[Predicate]) -> Predicate:
-        shallow = (self._named(p) if _depth(p) >= MAX_BRACKETS else p for p in predicates)
-        parts = parts_of(joined(operator, shallow), operator)
-        while len(parts) > MAX_CHAIN:
-            starts = range(0, len(parts), MAX_CHAIN)
-            parts = tuple(self._named(joined(operator, parts[s : s + MAX_CHAIN])) for s in starts)
-        return joined(operator, parts)
+        shallow = [
+            self._named(p) if isinstance(p, Junction) and _depth(p) >= MAX_BRACKETS else p
+            for p in predicates
+        ]
+        whole = joined(operator, shallow)
+        while len(parts := parts_of(whole, operator)) > MAX_CHAIN:
+            runs = (parts[start : start + MAX_CHAIN] for start in range(0, len(parts), MAX_CHAIN))
+            whole = joined(operator, [self._named(joined(operator, run)) for run in runs])
+        return whole
 
     def _named(self, predicate: Predicate) -> Predicate:
         return SlotComparison("=", self.truth(predicate), TRUE)

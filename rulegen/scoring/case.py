@@ -1,6 +1,7 @@
 """Decides one case."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from rulegen.language.cases import parse_case
@@ -56,7 +57,7 @@ class Decider:
         self._decide = decider(plan)
         # With each list, the spellings that have been seen not to be new values.
         self._lists = [(i.name, {*i.type.values, None}, i) for i in plan.inputs if i.type.values]
-        self._read_by = {name: book.inputs_for([name]) for name in plan.outcomes}
+        self._read_by = cache(lambda name: set(book.inputs_for([name])))
         self._decisions = [
             (name, output_name(name, "outcome"), _rule_column(step), _results(step))
             for name, step in plan.outcomes.items()
@@ -90,7 +91,7 @@ class Decider:
 
     def _name_unlisted(self, input: Input, text: str, results: dict[str, Result]) -> None:
         for name, result in results.items():
-            if input in self._read_by[name]:
+            if input in self._read_by(name):
                 results[name] = named = _ResultWithUnlisted(*result)
                 named._unlisted = result.unlisted | {input.name: text}
 

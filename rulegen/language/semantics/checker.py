@@ -37,7 +37,7 @@ class Checker:
         self.source = source
         self.scope = scope
         self._depth = 0
-        self._comparisons: dict[tuple[str, int, int], tuple[Expression, list[Reference], int]] = {}
+        self._comparisons: dict[tuple[str, int, int], tuple[Expression, list[Reference], Node]] = {}
 
     def expression(self, node: Node, beside: Type | None = None) -> Expression:
         """Check an expression. The expected type, `beside`, tells listed values from names."""
@@ -55,20 +55,21 @@ class Checker:
         return self._checked(node, self.expression(node, type), type)
 
     def condition(self, node: Node) -> Expression:
-        if kind_of(node) != "compare":
+        if (kind := kind_of(node)) not in ("compare", "among", "group"):
             return self.expect(node, BOOLEAN)
         # Learned rules repeat comparisons, so each is cached until another name is declared.
-        span, references = span_of(node), self.source.references
-        key = (self.source.at(span), len(self.scope), self._depth)
-        if key in self._comparisons:
-            comparison, own, start = self._comparisons[key]
-            for reference in own:
-                references.append(
-                    reference._replace(span=reference.span.shifted(span.start - start))
-                )
-        else:
-            count, comparison = len(references), self.expect(node, BOOLEAN)
-            self._comparisons[key] = comparison, references[count:], span.start
+        source = self.source
+        key = (source.at(node), len(self.scope), self._depth)
+        if known := self._comparisons.get(key):
+            comparison, own, first = known
+            if own:
+                shift = span_of(node).start - span_of(first).start
+                source.references += [each._replace(span=each.span.shifted(shift)) for each in own]
+            return comparison
+        count, doubts = len(source.references), len(source.doubts)
+        comparison = self.expect(node, BOOLEAN)
+        if kind == "compare" or len(source.doubts) == doubts:
+            self._comparisons[key] = comparison, source.references[count:], node
         return comparison
 
     def outcome(self, node: Node, type: Type) -> Expression:
@@ -92,7 +93,8 @@ class Checker:
         return read_name("".join(map(str, parts_of(node))))
 
     def number(self, node: Node) -> float:
-        return literals.read_number(self.source, node, "".join(map(str, parts_of(node))))
+        written = str(node) if kind_of(node) == "NUMBER" else "".join(map(str, parts_of(node)))
+        return literals.read_number(self.source, node, written)
 
     def _read(self, node: Node, beside: Type | None) -> Expression:
         parts = parts_of(node)

@@ -12,7 +12,7 @@ from rulegen.language.spelling import quote, read_name, spell_name
 from rulegen.language.syntax.hints import report_unexpected
 from rulegen.model.expressions import TRUE, Constant, Expression, Name
 from rulegen.model.outputs import INVALID
-from rulegen.model.statements import Decision, Evidence, Firings, Policy, Rule
+from rulegen.model.statements import Comments, Decision, Evidence, Firings, Policy, Rule
 from rulegen.model.text import SEPARATOR, name_key
 from rulegen.model.types import NUMBER, TEXT
 from rulegen.support.errors import nearest
@@ -44,7 +44,7 @@ def read_heading(checker: Checker, node: Node) -> Decision:
     return Decision(first.name, first.type, (), policy=policy, more_outputs=tuple(more))
 
 
-def read_rule(checker: Checker, node: Node, heading: Decision | None) -> Rule:
+def read_rule(checker: Checker, node: Node, heading: Decision | None, comments: Comments) -> Rule:
     """Read a rule. With no `heading`, as after a broken `decide` line, outcomes go unchecked."""
     parts = parts_of(node)
     label = read_name(str(parts[0])) if kind_of(parts[0]) == "LABEL" else None
@@ -60,12 +60,22 @@ def read_rule(checker: Checker, node: Node, heading: Decision | None) -> Rule:
     condition, (outcome, *more), evidence = read_each(readers, lambda read: read())
     span = span_of(counts) if counts else None
     is_always = kind_of(head[-1]) == "ALWAYS"
-    return Rule(condition, outcome, label, evidence, span, tuple(more), is_always)
+    return Rule(
+        condition,
+        outcome,
+        label,
+        evidence,
+        span,
+        tuple(more),
+        is_always,
+        span=span_of(node),
+        comments=comments,
+    )
 
 
 def check_order(source: Source, body: Sequence[Node], can_be_invalid: bool) -> None:
     """Report rules that are out of place, and ids that are used twice."""
-    has_always = any(kind_of(part) == "ALWAYS" for node in body for part in parts_of(node))
+    has_always = any("ALWAYS" in map(kind_of, parts_of(node)) for node in body)
     for earlier, node in pairwise(body):
         if kind_of(earlier) == "measured":
             source.error(earlier, "`measured` ends a decision", "move it below the rules")

@@ -26,7 +26,7 @@ class Scope:
         self.declared_anywhere: set[str] = set()
 
     def __contains__(self, name: str) -> bool:
-        return name_key(name) in self._names
+        return self.get(name) is not None
 
     def __len__(self) -> int:
         return len(self._names)
@@ -66,7 +66,8 @@ class Scope:
             raise ErrorReported
 
     def get(self, name: str) -> Name | None:
-        return self._names.get(name_key(name))
+        # A name is most often spelled as its key, which saves working that out.
+        return self._names.get(name) or self._names.get(name_key(name))
 
     def report_unknown(
         self, name: str, where: Location, help: str | None = None, fix: str | None = None

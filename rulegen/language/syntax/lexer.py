@@ -9,9 +9,11 @@ from lark import Lark, Token
 from lark.lark import PostLex
 
 from rulegen.language.spelling import TYPE_MODIFIERS, is_identifier, read_name
+from rulegen.language.syntax.scanner import Scanner
 from rulegen.support.files import cache_folder
 
 NAMES = ("WORD", "BACKTICKED")
+_PLACED_WORDS = ("always", "required", "version")
 _BEFORE_RULES = {"DECIDE", "LABEL", "IF", "ALWAYS", "ELSE", "TEST"}
 OPENERS = {"INPUT", "LET", "PCA", "GRADE", "MEASURED", *_BEFORE_RULES}
 # A statement can end with one of these tokens.
@@ -23,31 +25,42 @@ _BEFORE_A_VALUE = {
 }
 
 
-class _ContextualTokens(PostLex):
+class _KeepUnusedTerminals(PostLex):
+    """Stops lark from dropping the terminals that no rule accepts."""
+
     always_accept = ("FOREIGN", "STRAY")
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
-        tokens = list(stream)
+        return stream
+
+
+def _retype_by_place(tokens: list[Token]) -> None:
+    """Give their own types to the words that are special only where they stand."""
+    kinds = [token.type for token in tokens]
+    if "LPAR" in kinds:
         _name_calls_of_if(tokens)
         kinds = [token.type for token in tokens]
-        opener = None
-        for at, token in enumerate(tokens):
-            opener = kinds[at] if kinds[at] in OPENERS else opener
-            if opener == "MEASURED" and token.isalnum() and _digest_follows(tokens[at - 2 : at]):
-                token.type = "FINGERPRINT" if kinds[at] in ("WORD", "NUMBER") else kinds[at]
-            elif kinds[at] not in NAMES:
-                continue
-            elif kinds[at] == "WORD" and not is_identifier(token):
-                token.type = "STRAY"
-            elif kinds[at + 1 : at + 3] == ["COLON", "IF"] and kinds[at - 1] != "DECIDE":
-                token.type = "LABEL"
-            elif opener in _BEFORE_RULES and (length := _always_rule_head(tokens, at)):
-                token.type, tokens[at + length - 1].type = "LABEL", "ALWAYS"
-            elif opener == "INPUT" and token.lower() == "required" and _follows_type(tokens, at):
-                token.type = "REQUIRED"
-            elif at == 0 and token.lower() == "version":
-                token.type = "VERSION"
-        return iter(tokens)
+    kinds.append("")
+    opener = None
+    for at, token in enumerate(tokens):
+        if (kind := kinds[at]) in OPENERS:
+            opener = kind
+        elif opener == "MEASURED" and token.isalnum() and _digest_follows(tokens[at - 2 : at]):
+            token.type = "FINGERPRINT" if kind in ("WORD", "NUMBER") else kind
+        elif kind not in NAMES:
+            continue
+        elif kind == "WORD" and not is_identifier(token):
+            token.type = "STRAY"
+        elif kinds[at + 1] != "COLON" and token.lower() not in _PLACED_WORDS:
+            continue
+        elif kinds[at + 1 : at + 3] == ["COLON", "IF"] and tokens[at - 1].type != "DECIDE":
+            token.type = "LABEL"
+        elif opener in _BEFORE_RULES and (length := _always_rule_head(tokens, at)):
+            token.type, tokens[at + length - 1].type = "LABEL", "ALWAYS"
+        elif opener == "INPUT" and token.lower() == "required" and _follows_type(tokens, at):
+            token.type = "REQUIRED"
+        elif at == 0 and token.lower() == "version":
+            token.type = "VERSION"
 
 
 def _always_rule_head(tokens: list[Token], at: int) -> int:
@@ -100,7 +113,7 @@ def grammar() -> Lark:
         start=["start", "expression"],
         parser="lalr",
         lexer="basic",
-        postlex=_ContextualTokens(),
+        postlex=_KeepUnusedTerminals(),
         keep_all_tokens=True,
         cache=str(folder / f"rules.{sys.implementation.cache_tag}.lalr") if folder else False,
     )
@@ -108,7 +121,14 @@ def grammar() -> Lark:
 
 def tokenize(text: str) -> list[Token]:
     """Split text into tokens. It never fails: stray text is a token that the parser refuses."""
-    return list(grammar().lex(text))
+    tokens = _scanner().scan(text)
+    _retype_by_place(tokens)
+    return tokens
+
+
+@cache
+def _scanner() -> Scanner:
+    return Scanner(grammar(), "WORD")
 
 
 def names_mentioned(text: str) -> list[str]:

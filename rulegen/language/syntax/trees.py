@@ -1,12 +1,14 @@
 """This module parses tokens a statement at a time, so that one error does not hide the next."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from lark import Token, Tree
 from lark.exceptions import UnexpectedToken
 
 from rulegen.language.source import LINE_BREAK, ErrorReported, Node, Source, parts_of, span_of
 from rulegen.language.syntax.hints import report_unexpected
+from rulegen.language.syntax.lalr import END, LalrParser
 from rulegen.language.syntax.lexer import OPENERS, grammar
 from rulegen.support.spans import Span
 
@@ -23,14 +25,15 @@ def statements(source: Source, tokens: list[Token]) -> Iterator[Node]:
 
 
 def syntax_tree(source: Source, tokens: list[Token], start: str) -> Node:
-    parser = grammar().parse_interactive(start=start)
     try:
-        for token in tokens:
-            parser.feed_token(token)
-        tree: Node = parser.feed_eof(tokens[-1])  # type: ignore[no-untyped-call]
+        return _parser(start).parse(tokens)
     except UnexpectedToken as error:
         raise _report(source, tokens, error.token, error.expected) from None
-    return tree
+
+
+@cache
+def _parser(start: str) -> LalrParser:
+    return LalrParser(grammar(), start)
 
 
 def _split_statements(text: str, tokens: list[Token]) -> Iterator[list[Token]]:
@@ -52,7 +55,7 @@ def _split_statements(text: str, tokens: list[Token]) -> Iterator[list[Token]]:
 
 def _report(source: Source, tokens: list[Token], found: Token, expected: set[str]) -> ErrorReported:
     first, last = span_of(tokens[0]).start, span_of(tokens[-1]).end
-    start, end = (last, last) if found.type == "$END" else span_of(found)
+    start, end = (last, last) if found.type == END else span_of(found)
     if found.type == "TEST":
         end = start + len("test")
     before = source.text[max(first, start - _CONTEXT) : start]

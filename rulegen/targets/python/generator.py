@@ -38,6 +38,7 @@ RUNTIME: dict[str, Any] = {
     if not name.startswith("__")
 }
 
+_in_double_quotes = json.JSONEncoder(ensure_ascii=False).encode
 _READERS = {"boolean": "read_boolean", "date": "read_date", "date time": "read_date_time"}
 _WRITERS = {"date": "date.fromordinal({0})", "date time": "as_date_time({0})"}
 
@@ -45,7 +46,7 @@ _WRITERS = {"date": "date.fromordinal({0})", "date time": "as_date_time({0})"}
 def literal(value: object) -> str:
     """Write a value as Python does, but text in double quotes where that is plainly the same."""
     if isinstance(value, str) and value.isprintable():
-        return json.dumps(value, ensure_ascii=False)
+        return _in_double_quotes(value)
     if isinstance(value, tuple):
         return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
     return repr(value)
@@ -58,6 +59,7 @@ class PythonGenerator:
         self.names = identifiers((step.slot for step in plan.steps), _is_reserved)
         self.days: dict[str, str] = {}
         self.indexes: dict[str, str] = {}
+        self._signatures: dict[Slot, str] = {}
         # A decision's one function gives all its outputs.
         self._followers: dict[Slot, list[Decide]] = defaultdict(list)
         for step in plan.decisions.values():
@@ -88,9 +90,11 @@ class PythonGenerator:
 
     def signature(self, step: Choose | Collect) -> str:
         """Write the name and arguments of the function that works out a step."""
-        used = {slot for each in self._outputs(step) for slot in slots_used(each)} - {step.slot}
-        arguments = ", ".join(self.names[s] for s in sorted(used, key=lambda slot: slot.index))
-        return f"_decide_{self.names[step.slot]}({arguments})"
+        if step.slot not in self._signatures:
+            used = {slot for each in self._outputs(step) for slot in slots_used(each)} - {step.slot}
+            arguments = ", ".join(self.names[s] for s in sorted(used, key=lambda slot: slot.index))
+            self._signatures[step.slot] = f"_decide_{self.names[step.slot]}({arguments})"
+        return self._signatures[step.slot]
 
     def leaf(self, step: Choose, position: int) -> str:
         """Write what that function returns at a leaf: the options, and a rule's other fields."""
@@ -119,6 +123,8 @@ class PythonGenerator:
     def predicate(self, predicate: Predicate) -> str:
         """Write an expression that is true exactly where the predicate holds."""
         match predicate:
+            case SlotComparison():
+                return self._comparison(predicate)
             case Junction(operator, parts):
                 return f" {operator} ".join(map(self._part, parts)) or str(operator == "and")
             case Blank(slot, negated) if slot.type.is_numeric:
@@ -130,8 +136,6 @@ class PythonGenerator:
             case Match(function, slot, part, negated):
                 test = MATCHES[function].format(self.names[slot], literal(part))
                 return f"({self.names[slot]} is not None and {'not ' * negated}{test})"
-            case SlotComparison():
-                return self._comparison(predicate)
         assert_never(predicate)
 
     def _read(self, step: Read) -> list[str]:
@@ -195,6 +199,8 @@ class PythonGenerator:
         match term:
             case Slot():
                 return self.names[term]
+            case Constant() if isinstance(term.value, float):
+                return repr(term.value)
             case Constant(datetime() as time):
                 name = f"_TIME_{time.year}_{time:%m_%d_%H%M%S}"
                 clock = f"{time.hour} * 3600 + {time.minute} * 60"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from textwrap import shorten
 from typing import assert_never
 
@@ -192,9 +193,17 @@ class QuerySteps:
         return self.values.use(self.values.name(slot, role, sql, slot.type))
 
     def _use(self, slot: Slot) -> str:
-        if slot not in self._slots:
-            # An outcome gets a name only if a later step wants it.
-            self._slots[slot] = self.values.apart(lambda: self._outcome(slot))
+        # An outcome gets a name only if a later step wants it. Those that it passes on get
+        # theirs first, in a loop, since a chain of decisions may be very long.
+        pending = [slot]
+        while slot not in self._slots:
+            options = self._decisions[pending[-1]].options
+            unnamed = (o for o in options if isinstance(o, Slot) and o not in self._slots)
+            if first := next(unnamed, None):
+                pending.append(first)
+            else:
+                last = pending.pop()
+                self._slots[last] = self.values.apart(partial(self._outcome, last))
         return self.values.use(self._slots[slot])
 
     def _outcome(self, slot: Slot) -> Fragment:
