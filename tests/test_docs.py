@@ -20,7 +20,7 @@ BLOCK = re.compile(r"^```(console|sh|rules|python)\n(.*?)^```$", re.MULTILINE | 
 ENTRY = re.compile(r"(.*<<'END'\n(?s:.*?)\nEND|(?:.*\\\n)*.*)\n((?s:.*))")
 UV_RUN = re.compile(r"uv run (?:--(?:extra|group|with) \S+ )*")
 # These install, serve until they are stopped, or run for minutes. Their options are still checked.
-NOT_RUN = re.compile(r"pip install|uv (tool|export)|rulegen edit|pytest|-m benchmarks")
+NOT_RUN = re.compile(r"\binstall\b|npm |uv export|rulegen edit|pytest|-m benchmarks")
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
