@@ -84,7 +84,7 @@ def count_file(
     book: RuleBook, decisions: Sequence[Decision], data: Data, options: SampleOptions
 ) -> list[Counted]:
     """Count a file a batch at a time, so that its length costs no memory."""
-    with opened(data, options) as context:
+    with opened(data, options, book.inputs) as context:
         batches = (batch for batch in context.batches() if batch.frame.height)
         if (batch := next(batches, None)) is None:
             raise no_rows(context)

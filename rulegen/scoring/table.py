@@ -13,6 +13,7 @@ from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Mask, Texts
 from rulegen.model.text import name_key
+from rulegen.model.types import NUMBER
 from rulegen.plan.steps import Output, Plan
 from rulegen.scoring.options import ScoreOptions
 from rulegen.scoring.selection import (
@@ -30,7 +31,7 @@ from rulegen.support.options import mention
 from rulegen.support.parallel import in_parallel
 from rulegen.support.progress import Advance, progress
 from rulegen.tables.context import ReadContext
-from rulegen.tables.load import gathered, opened
+from rulegen.tables.load import as_stored, gathered, opened
 from rulegen.tables.names import split
 from rulegen.tables.options import is_named
 from rulegen.tables.polars_guards import require_threads_to_run, require_working_threads
@@ -38,9 +39,10 @@ from rulegen.tables.read.frames import as_polars, is_a, table_of
 from rulegen.tables.read.layout import no_rows
 from rulegen.tables.run import run_plan
 from rulegen.tables.table import Table
+from rulegen.tables.values.formulas import starts_like_formula
 from rulegen.tables.where import Where
 from rulegen.tables.write.earlier import is_earlier_output
-from rulegen.tables.write.files import format_of, write
+from rulegen.tables.write.files import as_csv_file, format_of, write
 from rulegen.tables.write.frames import Added, extended, taken
 
 _Filter = Callable[[Table], Mask]
@@ -50,7 +52,7 @@ def score_table(book: RuleBook, plan: Plan, options: ScoreOptions) -> Any:
     """Give the scored rows as a frame of the data's own library; for a path, of Polars."""
     scorer, data = _Scorer(book, plan, options), options.data
     if is_named(data):
-        with opened(data, options) as origin:
+        with opened(data, options, plan.inputs) as origin:
             return pl.concat(scorer.batches(origin), how="vertical_relaxed")
     if options.where or options.missing_words or isinstance(data, pl.LazyFrame):
         require_working_threads()
@@ -71,9 +73,26 @@ def score_file(book: RuleBook, plan: Plan, options: ScoreOptions) -> None:
     guard_output(output, *inputs, force=options.force, is_own=is_own)
     format_of(output)  # a name that cannot be written is refused before the work too
     is_on_screen = str(output) == "-" and sys.stdout is not None and sys.stdout.isatty()
-    with opened(options.data, options) as origin, progress("Scoring", not is_on_screen) as advance:
+    with (
+        opened(options.data, options, plan.inputs) as origin,
+        progress("Scoring", not is_on_screen) as advance,
+    ):
         batches = _Scorer(book, plan, options).batches(origin, advance)
-        write(batches, output, origin, hold_back=options.strict)
+        write(batches, output, origin, options.strict, _numeric_columns(plan, options))
+
+
+def score_as_csv(book: RuleBook, plan: Plan, options: ScoreOptions) -> bytes:
+    """Give what `score_file` would write to a CSV file, without writing one."""
+    with opened(options.data, options, plan.inputs) as origin:
+        return as_csv_file(_Scorer(book, plan, options).batches(origin), origin)
+
+
+def _numeric_columns(plan: Plan, options: ScoreOptions) -> set[str]:
+    """Name the inputs whose every cell must be a number, or a blank that looks like no formula."""
+    numbers = (input for input in plan.inputs if input.type == NUMBER)
+    codes = options.missing_words
+    names = {i.name for i in numbers if not any(map(starts_like_formula, (*i.missing, *codes)))}
+    return names - {options.prefix + output.name for output in plan.outputs}
 
 
 def kept_columns(table: Table, plan: Plan, options: ScoreOptions) -> tuple[str, ...]:
@@ -150,7 +169,7 @@ class _Scorer:
                 seen = table if batch.done == 1 else gathered(origin, names_mentioned(condition))
                 where = self._where(seen)
             rows += len(table)
-            yield self._score(batch.frame, table, where, warnings)
+            yield self._score(as_stored(batch.frame, origin), table, where, warnings)
             advance(batch.done)
         if not rows:
             raise no_rows(origin)

@@ -1,9 +1,10 @@
 """Spreads array work over the processor's cores. NumPy lets other threads run while it works."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from itertools import islice
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -23,6 +24,15 @@ def in_parallel(
     with ThreadPoolExecutor(_threads(rows)) as pool:
         caller = copy_context()  # so that a note reaches whoever is collecting them
         return list(pool.map(lambda item: caller.copy().run(work, item), items))
+
+
+def one_ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+    """Give the items in order, making each on another thread while the one before is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(list, islice(items, 1))
+        while made := coming.result():
+            coming = pool.submit(list, islice(items, 1))
+            yield made.pop()
 
 
 def slices(rows: int, size: int) -> list[slice]:

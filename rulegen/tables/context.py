@@ -35,6 +35,7 @@ class ReadContext:
     categorical: frozenset[str] = frozenset()  # columns that the source itself calls categories
     ordered: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the values of some of those
     faults: dict[str, RulegenError] = field(default_factory=dict)  # of columns that are unreadable
+    encoded: frozenset[str] = frozenset()  # columns of text that the batches hold as categoricals
     marks: dict[str, DecimalMark] = field(default_factory=dict)
     orders: dict[str, DateOrder] = field(default_factory=dict)
     _noted: set[tuple[str, str]] = field(default_factory=set)

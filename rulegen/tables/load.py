@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from rulegen.model.book import RuleBook
+from rulegen.model.statements import Input
 from rulegen.model.text import name_key
 from rulegen.support.errors import RulegenError
 from rulegen.support.options import mention
@@ -19,6 +20,7 @@ from rulegen.tables.read.files import open_file
 from rulegen.tables.read.frames import table_of
 from rulegen.tables.read.layout import no_rows
 from rulegen.tables.table import Table
+from rulegen.tables.values.texts import plain_text
 from rulegen.tables.where import Where
 
 
@@ -59,13 +61,14 @@ def no_row_meets(options: ReadOptions, table: Table) -> RulegenError:
 
 
 @contextmanager
-def opened(data: Data, options: ReadOptions) -> Iterator[ReadContext]:
+def opened(data: Data, options: ReadOptions, inputs: Iterable[Input] = ()) -> Iterator[ReadContext]:
+    """Open a file or a database's table. Knowing the `inputs` to be read can make that quicker."""
     if re.match(r"[\w+]+://", str(data)):  # not repeated, since it may hold a password
         help = f"give a file's path; for a database, a table's name and {mention('db', 'URL')}"
         raise RulegenError("DATA cannot be a URL", help)
     require_working_threads()
     if options.db is None:
-        with open_file(data, options) as context:
+        with open_file(data, options, [i.name for i in inputs if i.type.is_textual]) as context:
             yield context
         return
     from rulegen.tables.database.source import name_of, read_batches
@@ -75,12 +78,18 @@ def opened(data: Data, options: ReadOptions) -> Iterator[ReadContext]:
     yield ReadContext(name, options, lambda: numbered(read_batches(url, table_or_query)))
 
 
+def as_stored(frame: pl.DataFrame, context: ReadContext) -> pl.DataFrame:
+    """Give a batch's columns the types that they have in the source."""
+    return frame.with_columns(plain_text(cells) for cells in frame if cells.name in context.encoded)
+
+
 def gathered(context: ReadContext, names: Iterable[str] | None = None) -> Table:
     """Join all the batches into one table, of every column or only of those in `names`."""
     keys = None if names is None else set(map(name_key, names))
     frames, lines = [], []
     for frame, numbers, _ in context.batches():
-        frames.append(frame[[c for c in frame.columns if keys is None or name_key(c) in keys]])
+        wanted = frame[[c for c in frame.columns if keys is None or name_key(c) in keys]]
+        frames.append(as_stored(wanted, context))
         lines.append(numbers)
     if not sum(map(len, lines)):
         raise no_rows(context)

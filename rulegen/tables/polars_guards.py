@@ -79,6 +79,17 @@ def importing(what: str, place: str) -> Iterator[None]:
 
 
 @contextmanager
+def system_errors() -> Iterator[None]:
+    """Raise a failure to write as Python would. Polars gives its number only in the message."""
+    try:
+        yield
+    except (OSError, pl.exceptions.PolarsError) as error:
+        if found := re.search(r"\(os error ([0-9]+)\)", str(error)):
+            raise OSError(int(found[1]), os.strerror(int(found[1]))) from error
+        raise OSError(str(error).partition("\n")[0]) from error
+
+
+@contextmanager
 def hiding_panics() -> Iterator[None]:
     """Drop what Polars prints when a file has a type that it lacks. The error is still raised."""
     with _muting, ExitStack() as stack:

@@ -242,3 +242,14 @@ def test_scores_are_never_appended_to_their_input(tmp_path):
         command = [sys.executable, "-m", "rulegen", "score", tmp_path / "r.rules", data]
         assert subprocess.run(command, stdout=output, stderr=subprocess.PIPE).returncode == 2
     assert data.read_text() == before
+
+
+@pytest.mark.parametrize("options", [{}, {"where": "housing != rent"}, {"top": 30}])
+def test_text_in_parquet_comes_back_as_it_was(tmp_path, small_blocks, options):
+    words = [None] * 12 + ["own", " OWN", None, "rent", *(f"other {at}" for at in range(30))]
+    frame = pl.DataFrame({"income": 200.0, "Housing": words})
+    frame.write_parquet(tmp_path / "in.parquet")
+    RULES.score(tmp_path / "in.parquet", output=tmp_path / "out.parquet", **options)
+    written, expected = pl.read_parquet(tmp_path / "out.parquet"), RULES.score(frame, **options)
+    assert written.schema == expected.schema
+    assert written.equals(expected)

@@ -21,6 +21,7 @@ from rulegen.model.columns import Indices
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import counted
 from rulegen.support.options import mention
+from rulegen.support.parallel import one_ahead
 from rulegen.tables.context import Batch, ReadContext, decoded, undecodable
 from rulegen.tables.read.layout import SAMPLE_ROWS, Record, find_layout, usual_width
 from rulegen.tables.read.summaries import without_summaries
@@ -28,10 +29,11 @@ from rulegen.targets.python.runtime.summaries import FOOTNOTE
 
 # The rarer a character is inside cells, the earlier it comes, and the earlier wins a tie.
 SEPARATORS = "\t;|,"
-BLOCK_BYTES = 24_000_000
+BLOCK_BYTES = 12_000_000
+_LONGEST_CELL = 24_000_000
 _MOST_LINES_IN_CELL = 1000
 
-csv.field_size_limit(max(csv.field_size_limit(), BLOCK_BYTES))
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 class DelimitedFile:
@@ -62,12 +64,15 @@ class DelimitedFile:
 
     def batches(self) -> Iterator[Batch]:
         for batch in without_summaries(self._all_rows, self._context):
-            for line, cells in self._short_rows.items():
+            for line, cells in list(self._short_rows.items()):  # the reader may be adding to it
                 if line in batch.lines:
                     raise self._ragged(line, cells)
             yield batch
 
     def _all_rows(self) -> Iterator[Batch]:
+        return map(self._layout.tidy, one_ahead(self._grids()))
+
+    def _grids(self) -> Iterator[Batch]:
         size, line = self._path.stat().st_size, self._first_line
         with self._path.open("rb") as stream:
             stream.seek(self._offset)
@@ -79,7 +84,7 @@ class DelimitedFile:
                 grid, line = self._read_with_polars(block, line) or self._read_with_csv(
                     block, line, stream
                 )
-                yield self._layout.tidy(grid._replace(done=stream.tell() / size))
+                yield grid._replace(done=stream.tell() / size)
 
     def _read_with_polars(self, block: bytes, line: int) -> tuple[Batch, int] | None:
         """Return the block's rows and the next line's number, or None if it is irregular."""

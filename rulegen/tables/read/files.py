@@ -9,7 +9,7 @@ import shutil
 import sys
 import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_BE, BOM_UTF32_LE
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from io import StringIO
 from pathlib import Path
@@ -20,18 +20,21 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 import polars as pl
 
+from rulegen.model.text import name_key
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, files_in, reason
 from rulegen.support.formatting import counted, listing, shown
 from rulegen.support.options import mention
+from rulegen.support.parallel import one_ahead
 from rulegen.tables.context import Batch, ReadContext, decoded, numbered, undecodable, unreadable
 from rulegen.tables.options import ReadOptions
 from rulegen.tables.polars_guards import hiding_panics, importing
 from rulegen.tables.read.delimited import DelimitedFile
 from rulegen.tables.read.frames import categorical_columns, orders_in
 from rulegen.tables.read.layout import no_rows
+from rulegen.tables.values.texts import new_categorical
 
-BATCH_CELLS = 5_000_000
+BATCH_CELLS = 2_500_000
 # A file may unpack to this many bytes, or to this many times its size if that is more.
 UNPACKED_BYTES, UNPACKED_RATIO = 250_000_000, 100
 
@@ -47,18 +50,21 @@ _UNPACK = "unpack it first, or pipe the table in and give `-` as DATA"
 
 
 @contextmanager
-def open_file(data: PathLike, options: ReadOptions) -> Iterator[ReadContext]:
+def open_file(
+    data: PathLike, options: ReadOptions, texts: Collection[str] = ()
+) -> Iterator[ReadContext]:
+    """Open a file. `texts` names the columns that will be read as text, if that is known."""
     path = Path(data)
     context = ReadContext("standard input" if data == "-" else path.name or str(path), options)
     with TemporaryDirectory() as scratch:
         try:
             if data != "-" and (parts := files_in(data)) != [path]:
-                _attach_parts(path, parts, context)
+                _attach_parquet(_scan_parts(path, parts, context), context, texts)
             else:
                 # The readers take only a path that is valid Unicode.
                 if data == "-" or not path.is_file() or re.search("[\ud800-\udfff]", str(path)):
                     path = _spool(data, Path(scratch, "piped" + path.suffix))
-                _attach(_unpack(path, Path(scratch), context), Path(scratch), context)
+                _attach(_unpack(path, Path(scratch), context), Path(scratch), context, texts)
         except OSError as error:
             raise RulegenError(f"cannot read `{data}`: {reason(error)}") from error
         yield context
@@ -127,7 +133,7 @@ def _recode(path: Path, copy: Path, context: ReadContext) -> Path:
     return copy
 
 
-def _attach(path: Path, scratch: Path, context: ReadContext) -> None:
+def _attach(path: Path, scratch: Path, context: ReadContext, texts: Collection[str]) -> None:
     """Set the context up to read a file, whose format its first bytes or its name show."""
     start, suffix = _start(path), path.suffix.lower()
     if re.match(_OTHER_ARCHIVE, start):
@@ -139,7 +145,7 @@ def _attach(path: Path, scratch: Path, context: ReadContext) -> None:
     elif context.options.sheet is not None:
         raise RulegenError(f"{mention('sheet')} is for xlsx workbooks", place=context.name)
     elif suffix == ".parquet" or re.match(rb"PAR1[\x15\x19]", start):
-        _attach_parquet(pl.scan_parquet(path, glob=False, hive_partitioning=False), context)
+        _attach_parquet(pl.scan_parquet(path, glob=False, hive_partitioning=False), context, texts)
     else:
         path, context.numbered_by_line = _recode(path, scratch / "recoded", context), True
         is_json = re.match(rb'\s*\[?\s*\{\s*"', _start(path).removeprefix(BOM_UTF8))
@@ -155,7 +161,7 @@ def _start(path: Path) -> bytes:
         return file.read(512)
 
 
-def _attach_parts(root: Path, parts: list[Path], context: ReadContext) -> None:
+def _scan_parts(root: Path, parts: list[Path], context: ReadContext) -> pl.LazyFrame:
     """Read Parquet files as one table, with a text column for each folder like `year=2024`."""
     for part in parts:
         if not _start(part).startswith(b"PAR1"):
@@ -165,13 +171,12 @@ def _attach_parts(root: Path, parts: list[Path], context: ReadContext) -> None:
         help = "its files hold deleted rows too, so export the table first"
         raise RulegenError("cannot read a Delta table", help, context.name)
     keys = {name.split("=")[0]: pl.String for name in parts[0].parent.parts if "=" in name}
-    scan = pl.scan_parquet(
+    return pl.scan_parquet(
         parts, glob=False, hive_partitioning=bool(keys), hive_schema=keys or None
     )
-    _attach_parquet(scan, context)
 
 
-def _attach_parquet(scan: pl.LazyFrame, context: ReadContext) -> None:
+def _attach_parquet(scan: pl.LazyFrame, context: ReadContext, texts: Collection[str]) -> None:
     def collect(query: pl.LazyFrame) -> pl.DataFrame:
         try:
             return query.collect()
@@ -183,9 +188,17 @@ def _attach_parquet(scan: pl.LazyFrame, context: ReadContext) -> None:
     total, empty = collect(scan.select(pl.len())).item(), collect(scan.head(0))
     rows = max(BATCH_CELLS // max(empty.width, 1), 1)
     context.categorical, context.ordered = categorical_columns(empty), orders_in(empty)
-    context.batches = lambda: numbered(
-        (collect(scan.slice(start, rows)) for start in range(0, total, rows)), total
+    # Parquet stores text as codes into a dictionary, so keeping them spares hashing every cell.
+    keys = set(map(name_key, texts))
+    context.encoded = frozenset(
+        cells.name for cells in empty if cells.dtype == pl.String and name_key(cells.name) in keys
     )
+
+    def rows_from(start: int) -> pl.DataFrame:
+        batch = scan.slice(start, rows)
+        return collect(batch.cast({name: new_categorical() for name in context.encoded}))
+
+    context.batches = lambda: numbered(one_ahead(map(rows_from, range(0, total, rows))), total)
 
 
 def _read_json(path: Path, context: ReadContext) -> Batch:

@@ -14,7 +14,7 @@ from rulegen.support.formatting import counted, listing, shown
 from rulegen.support.options import mention
 from rulegen.tables.context import Batch, ReadContext
 from rulegen.tables.values import numbers
-from rulegen.tables.values.texts import trimmed
+from rulegen.tables.values.texts import has_few_values, trimmed
 from rulegen.targets.python.runtime.summaries import FOOT_ROWS, LABEL, LABEL_COLUMNS, find_suspects
 
 Batches = Callable[[], Iterator[Batch]]
@@ -48,13 +48,14 @@ def _suspect_rows(batch: Batch) -> dict[int, str]:
     frame = batch.frame
     rows = sorted({at for cells in frame[:, :LABEL_COLUMNS] for at in _rows_with_label(cells)})
     labelled = dict(zip(rows, frame[rows].fill_null("").rows(), strict=True))
+    if not labelled and batch.done != 1:
+        return {}
     last_rows = frame.tail(FOOT_ROWS).fill_null("").rows()
     return find_suspects(labelled, last_rows, frame.height if batch.done == 1 else None)
 
 
 def _rows_with_label(cells: pl.Series) -> Iterable[int]:
-    has_few_values = cells.head(FOOT_ROWS).n_unique() < FOOT_ROWS / 2
-    if has_few_values and not cells.unique().str.contains(LABEL).any():  # which is quicker
+    if has_few_values(cells) and not cells.unique().str.contains(LABEL).any():
         return ()
     return cells.str.contains(LABEL).arg_true()
 

@@ -1,6 +1,7 @@
 """Converts a column's cells to a declared type, or raises an error that points at a cell."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from rulegen.model.columns import Column, Numbers, Texts, without
 from rulegen.model.floats import widened
 from rulegen.model.reading import BOOLEAN_WORDS, Reading
-from rulegen.model.text import fold, seconds_into_day, trim
+from rulegen.model.text import SPACES, fold, trim
 from rulegen.model.types import DAY_SECONDS, Type, as_number
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import shown
@@ -17,6 +18,9 @@ from rulegen.tables.values import dates, locale_hints, numbers
 from rulegen.tables.values.formulas import unescaped
 from rulegen.tables.values.raw_column import RawColumn, first
 from rulegen.tables.values.texts import encoded, holds_single_values, is_infinite_date, is_text
+
+_SAMPLE_ROWS = 100
+_reading = lru_cache(maxsize=1024)(Reading)  # every batch of a file needs the same ones
 
 
 def convert(raw: RawColumn, type: Type, missing: tuple[str, ...] = ()) -> Column:
@@ -34,9 +38,9 @@ def convert(raw: RawColumn, type: Type, missing: tuple[str, ...] = ()) -> Column
             place=raw.context.name,
         )
     if type.is_textual:
-        column, reading = _texts(raw, type), Reading(type, missing)
+        column, reading = _texts(raw, type), _reading(type, missing)
         return column.map_words(reading.spelled) if reading.replaced else column
-    reading = Reading(type, (*raw.missing, *missing))
+    reading = _reading(type, (*raw.missing, *missing))
     if missing or reading.blank_keys:
         raw = replace(raw, missing=(*raw.missing, *missing, *reading.blank_keys))
     readers = {"number": _numbers, "boolean": _booleans, "date": _dates, "date time": _date_times}
@@ -100,22 +104,29 @@ def _numbers(raw: RawColumn) -> Numbers:
     return values.to_numpy()
 
 
-def _plain_numbers(raw: RawColumn) -> pl.Series | None:
-    """Cast text directly if every cell is a plain number or blank, and otherwise return None."""
-    if raw.cells.dtype != pl.String:
-        return None
-    values = raw.cells.cast(pl.Float64, strict=False)
-    if values.null_count() > raw.cells.null_count():
-        rows = (values.is_null() & raw.cells.is_not_null()).arg_true()
-        if raw.cleaned(raw.cells.gather(rows)).count():
+def _plain_numbers(raw: RawColumn, text: pl.Series) -> pl.Series | None:
+    """Cast `text`, which stands for the cells, if each is a plain number or else a blank."""
+    values = text.cast(pl.Float64, strict=False)
+    if values.null_count() > text.null_count():
+        others = raw.cells.filter(values.is_null())
+        if raw.cleaned(others.head(_SAMPLE_ROWS)).count() or raw.cleaned(others.unique()).count():
             return None
-    return values if locale_hints.has_decimal_points(raw) else None
+    return values
 
 
 def _written_numbers(raw: RawColumn) -> pl.Series:
-    if (values := _plain_numbers(raw)) is not None:
+    cells, is_string = raw.cells, raw.cells.dtype == pl.String
+    if is_string and any(cell and cell != trim(cell) for cell in cells.head(5).to_list()):
+        cells = cells.str.strip_chars(SPACES)  # as in `1, 2, 3`
+    values = _plain_numbers(raw, cells) if is_string else None
+    if values is not None and locale_hints.has_decimal_points(raw, cells):
         return values
     mark = locale_hints.decimal_mark(raw)
+    if is_string and mark == "comma" and "," not in "".join(raw.missing):
+        has_thousands = cells.str.contains(".", literal=True).any()
+        plain = cells.str.replace(",", ".", literal=True)
+        if not has_thousands and (values := _plain_numbers(raw, plain)) is not None:
+            return values
     text = raw.text
     values = text.cast(pl.Float64, strict=False)
     if mark == "comma" or values.null_count() > text.null_count():
@@ -160,9 +171,7 @@ def _dates(raw: RawColumn) -> Numbers:
     if raw.cells.dtype in (pl.Date, pl.Datetime):
         finite = raw.cells.set(is_infinite_date(raw.cells), None)
         return finite.dt.date().to_physical().cast(pl.Float64).to_numpy()
-    column = raw.words
-    if is_text(raw.cells):
-        column = _without_time(column)
+    column = raw.part_of_words(dates.without_time) if is_text(raw.cells) else raw.words
     days = [dates.read_date(word) for word in column.words]
     fault = "is not a date like 2024-01-31"
     if None in days:
@@ -194,15 +203,9 @@ def _date_times(raw: RawColumn) -> Numbers:
         return midnights + stored
     if not is_text(raw.cells):
         return midnights
-    clocks = encoded(dates.clocks(pl.Series(raw.words.words, dtype=pl.String)).fill_null("00:00"))
-    column = Texts(np.append(clocks.codes, -1)[raw.words.codes], clocks.words)
-    seconds: list[float | None] = [seconds_into_day(clock.lower()) for clock in column.words]
+    column = raw.part_of_words(lambda words: dates.clocks(words).fill_null("00:00"))
+    seconds: list[float | None] = list(map(dates.read_clock, column.words))
     return midnights + _decode(raw, column, seconds, "is not a date time like 2024-01-31 17:30")
-
-
-def _without_time(column: Texts) -> Texts:
-    days = encoded(dates.without_time(pl.Series(column.words, dtype=pl.String)))
-    return Texts(np.append(days.codes, -1)[column.codes], days.words)
 
 
 def _decode(raw: RawColumn, column: Texts, meanings: list[float | None], fault: str) -> Numbers:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import polars as pl
 
-from rulegen.model.text import TIME_OF_DAY
+from rulegen.model.text import TIME_OF_DAY, seconds_into_day
 from rulegen.tables.options import DateOrder
 from rulegen.tables.values.texts import is_infinite_date
 
@@ -43,8 +43,14 @@ def without_time(text: pl.Series) -> pl.Series:
 
 def clocks(text: pl.Series) -> pl.Series:
     """Give the time of day that ends each text, less any fraction of a second, or else null."""
-    found = text.str.extract(f"(?i){TIME_OF_DAY}$", 0)
-    return found.str.replace("(:[0-9]{2})[.,][0-9]+", "${1}")
+    found = text.str.extract_all(f"(?i){TIME_OF_DAY}$").list.first()  # quicker than `extract`
+    return found.str.replace("[.,][0-9]+", "")
+
+
+@lru_cache(maxsize=1 << 17)  # Every batch of a file has the same seconds of the day.
+def read_clock(clock: str) -> int | None:
+    """Give the seconds past midnight of one of the `clocks`, or None if no clock shows it."""
+    return seconds_into_day(clock.lower())
 
 
 def stored_seconds(times: pl.Series) -> pl.Series:

@@ -3,31 +3,52 @@
 The characters that start a formula are those of OWASP's page on CSV injection.
 """
 
+import re
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from rulegen.tables.values import numbers
+from rulegen.tables.values.texts import has_few_values
 
 _FORMULA = r"^[\s\x00]*[-=+@＝＋－＠]"
 # A phone number, or signs alone. With no name in it, such a cell can call nothing.
 _HARMLESS = r"^(?:\+[0-9 ()./\xa0-]+(?i:(?:x|ext\.?) ?[0-9]+)?|[-+－＋]+)$"
 
 
+def starts_like_formula(text: str) -> bool:
+    return bool(re.match(_FORMULA, text))
+
+
+def suspect_columns(texts: Sequence[pl.Series]) -> list[pl.Series]:
+    """Pick the columns that may hold a formula, by the first byte of each cell, which is quick."""
+    first_byte = pl.all().cast(pl.Binary).bin.get(0, null_on_oob=True).fill_null(ord("a"))
+    firsts = pl.DataFrame({str(at): text for at, text in enumerate(texts)}).select(first_byte)
+    pairs = zip(texts, firsts, strict=True)
+    return [text for text, first in pairs if _may_start_formula(first.to_numpy())]
+
+
+def _may_start_formula(first: NDArray[np.uint8]) -> bool:
+    is_sign = (first < ord("0")) | (first == ord("=")) | (first == ord("@"))
+    return bool((is_sign | (first > 127)).any())
+
+
 def formula_rows(text: pl.Series) -> pl.Series:
     """Find the cells that start like a formula, and are not just a number or a phone number."""
-    # The quick tests come first, since nearly every cell of a large table fails one of them.
-    first = text.cast(pl.Binary).bin.get(0, null_on_oob=True).fill_null(ord("a")).to_numpy()
-    is_suspect = pl.Series(
-        (first < ord("0")) | (first == ord("=")) | (first == ord("@")) | (first > 127)
-    )
-    cells = text.filter(is_suspect)
-    is_no_number = cells.cast(pl.Float32, strict=False).is_null()
-    if not is_no_number.any():
+    if has_few_values(text) and _formula_rows(text.unique()).is_empty():
         return pl.Series(dtype=pl.UInt32)
-    rows, cells = is_suspect.arg_true().filter(is_no_number), cells.filter(is_no_number)
-    is_formula = cells.str.contains(_FORMULA)
-    rows, cells = rows.filter(is_formula), cells.filter(is_formula).str.strip_chars()
+    return _formula_rows(text)
+
+
+def _formula_rows(text: pl.Series) -> pl.Series:
+    rows = text.str.contains(_FORMULA).arg_true()
+    if not rows.is_empty():
+        rows = rows.filter(text.gather(rows).cast(pl.Float32, strict=False).is_null())
+    if rows.is_empty():
+        return rows
+    cells = text.gather(rows).str.strip_chars()
     return rows.filter(~(cells.str.contains(_HARMLESS) | numbers.is_number(cells)))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from rulegen.model.columns import Indices, Numbers, Texts
-from rulegen.model.text import BLANK_WORDS, fold, seconds_into_day
+from rulegen.model.text import BLANK_WORDS, fold
 from rulegen.model.types import Kind
 from rulegen.support.formatting import shown
 from rulegen.tables.values import dates, numbers
@@ -115,7 +115,7 @@ def _kind_of_text(raw: RawColumn) -> Kind:
             cause = f"the code {shown(code)}; respell such cells to have numbers"
     elif _are_months(words) or _nearly_all_fit(words, counts, _are_dates(raw, words)):
         clocks = dates.clocks(words).drop_nulls().unique()
-        return "date time" if any(seconds_into_day(c.lower()) for c in clocks) else "date"
+        return "date time" if any(map(dates.read_clock, clocks)) else "date"
     elif is_number.sum() > _MANY_VALUES and _share(counts, is_number) > 0.5:
         cause = f"cells such as {shown(words.filter(~is_number)[0])}"
     elif len(words) > _FEW_SPELLINGS and words.str.contains(_UNIT).all():

@@ -17,13 +17,16 @@ from rulegen.targets.python.runtime.numbers import BOTH_MARKS, customary_mark
 _SAMPLE_ROWS = 100
 
 
-def has_decimal_points(raw: RawColumn) -> bool:
-    """Tell whether any point in a column of plain numbers is surely a decimal point."""
+def has_decimal_points(raw: RawColumn, cells: pl.Series) -> bool:
+    """Tell whether any point in the `cells`, all plain numbers, is surely a decimal point."""
     mark = raw.context.options.decimal or raw.context.marks.get(raw.name)
-    if mark := mark or numbers.detect_mark(raw.cells.head(_SAMPLE_ROWS)):
+    top = cells.head(_SAMPLE_ROWS)
+    if not mark and top.str.contains("[.,]").any():
+        mark = numbers.detect_mark(top)
+    if mark:
         raw.context.marks[raw.name] = mark
         return mark == "point"
-    return not raw.cells.str.contains(".", literal=True).any()
+    return not cells.str.contains(".", literal=True).any()
 
 
 def decimal_mark(raw: RawColumn) -> DecimalMark:
@@ -32,12 +35,12 @@ def decimal_mark(raw: RawColumn) -> DecimalMark:
         return raw.context.marks[raw.name]
     text = raw.unfiltered()
     marked = text.filter(text.str.contains("[.,]"))
-    mark = numbers.detect_mark(marked)
+    mark = numbers.detect_mark(marked.head(_SAMPLE_ROWS)) or numbers.detect_mark(marked)
     if stated:  # it is for the columns that it fits, so that a table may hold both kinds
         mark = stated if mark is None or numbers.fits(marked, stated).any() else mark
         raw.context.marks[raw.name] = mark
         return mark
-    row = first(numbers.is_ambiguous(raw.text))
+    row = None if mark or marked.is_empty() else first(numbers.is_ambiguous(raw.text))
     if row is None and mark is None:
         return "point"  # no cell has a mark, so a later batch is still free to show one
     if mark is None:

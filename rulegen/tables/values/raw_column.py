@@ -1,9 +1,10 @@
 """Holds one column's raw cells, with what is needed to read them and to point at a bad one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from rulegen.model.columns import Indices, Texts
@@ -11,7 +12,7 @@ from rulegen.model.text import BLANK_WORDS, trim
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import shown
 from rulegen.tables.context import ReadContext
-from rulegen.tables.values.texts import as_text, encoded, is_text, trimmed
+from rulegen.tables.values.texts import as_text, dictionary, encoded, is_text, trimmed
 
 _SAMPLE_ROWS = 1000
 
@@ -36,6 +37,12 @@ class RawColumn:
         """Return the same cells as `text`, encoded as codes into a dictionary."""
         return encoded(self.cells, (*BLANK_WORDS, *self.missing))
 
+    def part_of_words(self, cut: Callable[[pl.Series], pl.Series]) -> Texts:
+        """Encode the part that `cut` takes from each cell of `text`, such as its time of day."""
+        words, codes = self._dictionary
+        parts = encoded(cut(words))
+        return Texts(np.append(parts.codes, -1)[codes], parts.words)
+
     def unfiltered(self) -> pl.Series:
         cells = self.all_columns[self.name]
         return self.text if len(cells) == len(self.cells) else self.cleaned(cells)
@@ -59,6 +66,11 @@ class RawColumn:
 
     def cleaned(self, cells: pl.Series) -> pl.Series:
         return trimmed(as_text(cells), (*BLANK_WORDS, *self.missing))
+
+    @cached_property
+    def _dictionary(self) -> tuple[pl.Series, Indices]:
+        words, codes = dictionary(self.cells)
+        return self.cleaned(words), codes
 
 
 def first(mask: pl.Series) -> int | None:

@@ -13,6 +13,7 @@ from rulegen.model.text import DASHES, SPACES, fold, trim
 
 _WHOLE_FLOATS_END = 2.0**63
 _TICKS = {"ms": 10**3, "us": 10**6, "ns": 10**9}  # in a second
+_SAMPLE_ROWS = 200
 _LAST_DAY = 90_000_000  # from 1970; Polars panics a little further on
 
 
@@ -61,11 +62,21 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 def categorical(text: pl.Series) -> pl.Series:
     """Cast text to a categorical with its own dictionary, not the one that Polars shares."""
-    return text.cast(pl.Categorical(pl.Categories.random()))
+    return text.cast(new_categorical())
+
+
+def new_categorical() -> pl.Categorical:
+    """Make a categorical type with an empty dictionary of its own."""
+    return pl.Categorical(pl.Categories.random())
+
+
+def has_few_values(cells: pl.Series) -> bool:
+    """Tell from the first cells whether work is better done once for each distinct value."""
+    return cells.head(_SAMPLE_ROWS).n_unique() < _SAMPLE_ROWS / 2
 
 
 def encoded(cells: pl.Series, missing: Iterable[str] = ()) -> Texts:
-    words, codes = _dictionary(cells)
+    words, codes = dictionary(cells)
     words = trimmed(words, missing)
     if words.has_nulls():
         is_kept = words.is_not_null().to_numpy()
@@ -106,16 +117,26 @@ def lookalikes(values: list[str]) -> list[str] | None:
     return words.filter(looks == duplicates[0]).head(2).to_list() if len(duplicates) else None
 
 
-def _dictionary(cells: pl.Series) -> tuple[pl.Series, Indices]:
-    """Return the distinct cells, and each row's position among them or -1 if it is null."""
-    dtype = cells.dtype
-    if isinstance(dtype, pl.Enum):
-        words = dtype.categories
-    elif isinstance(dtype, pl.Categorical):
-        words = dtype.categories.to_series()
-        if len(words) > len(cells):  # mostly the words of other columns
-            return _dictionary(cells.cast(pl.String))
-    else:
+def dictionary(cells: pl.Series) -> tuple[pl.Series, Indices]:
+    """Return the distinct cells as text, and each row's position among them or -1 if it is null."""
+    if not is_categorical(cells):
         cells = categorical(as_text(cells))
-        words = cast(pl.Categorical, cells.dtype).categories.to_series()
-    return words, cells.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+    positions = cells.to_physical().cast(pl.Int32)
+    codes = (positions.fill_null(-1) if positions.has_nulls() else positions).to_numpy()
+    if isinstance(cells.dtype, pl.Enum):
+        return cells.dtype.categories, codes
+    if codes.max(initial=-1) >= len(cells):  # mostly the words of other columns
+        return dictionary(cells.cast(pl.String))
+    return _categories(cells), codes
+
+
+def plain_text(cells: pl.Series) -> pl.Series:
+    """Turn a categorical that has its own dictionary back into text, quicker than a cast does."""
+    return _categories(cells).gather(cells.to_physical()).alias(cells.name)
+
+
+def _categories(cells: pl.Series) -> pl.Series:
+    """List a categorical's words up to the last one used, without a Python call for each."""
+    codes = cells.to_physical()
+    every_code = np.arange(cast(int, codes.max()) + 1 if codes.count() else 0)
+    return pl.Series(every_code).cast(codes.dtype).cat.to(cells.dtype).cast(pl.String)

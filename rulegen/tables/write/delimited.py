@@ -1,16 +1,18 @@
 """Writes rows as CSV, to a file that a spreadsheet may open or to standard output."""
 
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable
 from contextlib import ExitStack
 from tempfile import TemporaryFile
+from typing import BinaryIO
 
 import polars as pl
 
 from rulegen.support.files import standard_output
 from rulegen.support.formatting import counted, shown, visible
 from rulegen.support.notes import note
-from rulegen.tables.values.formulas import escaped, formula_rows
+from rulegen.tables.polars_guards import system_errors
+from rulegen.tables.values.formulas import escaped, formula_rows, suspect_columns
 from rulegen.tables.values.texts import is_text
 from rulegen.tables.write.cells import flat
 from rulegen.tables.write.notation import Notation
@@ -18,52 +20,62 @@ from rulegen.tables.write.notation import Notation
 _TIME = "%Y-%m-%d %H:%M:%S%.f"
 
 
-class FormulaEscaper:
-    """Escapes the cells and column names that start like a formula, and counts them."""
+class CsvWriter:
+    """Writes one table as CSV, a frame at a time.
 
-    def __init__(self) -> None:
-        self._count, self._example = 0, ""
+    If it `escapes`, a cell or a name that starts like a formula gets an apostrophe. It need not
+    search the `numeric` columns, whose every cell has been read as a number or a blank.
+    """
 
-    def frame(self, frame: pl.DataFrame) -> pl.DataFrame:
-        return pl.DataFrame([self._column(cells) if is_text(cells) else cells for cells in frame])
+    def __init__(self, notation: Notation, escapes: bool, numeric: Container[str] = ()) -> None:
+        self._notation, self._escapes, self._numeric = notation, escapes, numeric
+        self._has_header = False
+        self._escaped_cells, self._example = 0, ""
 
-    def report(self) -> None:
-        if self._count:
-            note(
-                "formulas escaped",
-                f"put an apostrophe before {counted(self._count, 'cell')} that a spreadsheet would "
-                f"run as a formula, such as {shown(self._example)}; no other format needs that",
-                cells=self._count,
-            )
+    def write(self, frame: pl.DataFrame, file: BinaryIO) -> None:
+        if not self._has_header:  # as a row, since two names may be the same once they are escaped
+            self._write(pl.DataFrame([frame.columns], orient="row"), file, ())
+            self._has_header = True
+        self._write(flat(frame), file, self._numeric)
 
-    def _column(self, cells: pl.Series) -> pl.Series:
-        text = cells.cast(pl.String)
-        if (rows := formula_rows(text)).is_empty():
-            return cells
-        self._count += len(rows)
-        self._example = self._example or text[rows[0]]
-        return escaped(text, rows)
+    def write_all(self, frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
+        for frame in frames:
+            self.write(frame, file)
 
-
-def as_csv(
-    frames: Iterable[pl.DataFrame], notation: Notation, escaper: FormulaEscaper | None = None
-) -> Iterator[bytes]:
-    def encoded(rows: pl.DataFrame) -> bytes:
-        buffer = io.BytesIO()
-        # A spreadsheet takes a time for text if it has a `T`.
-        rows = rows.with_columns(pl.selectors.datetime(time_zone=None).dt.to_string(_TIME))
-        (escaper.frame(rows) if escaper else rows).write_csv(
-            buffer,
-            include_header=False,
-            separator=notation.separator,
-            decimal_comma=notation.has_decimal_commas,
-        )
+    def as_bytes(self, frame: pl.DataFrame) -> bytes:
+        self.write(frame, buffer := io.BytesIO())
         return buffer.getvalue()
 
-    for position, frame in enumerate(map(flat, frames)):
-        if not position:  # as a row, since two names may be the same once they are escaped
-            yield encoded(pl.DataFrame([frame.columns], orient="row"))
-        yield encoded(frame)
+    def report(self) -> None:
+        """Note the cells that were escaped."""
+        if cells := self._escaped_cells:
+            note(
+                "formulas escaped",
+                f"put an apostrophe before {counted(cells, 'cell')} that a spreadsheet would "
+                f"run as a formula, such as {shown(self._example)}; no other format needs that",
+                cells=cells,
+            )
+
+    def _write(self, rows: pl.DataFrame, file: BinaryIO, numeric: Container[str]) -> None:
+        # A spreadsheet takes a time for text if it has a `T`.
+        rows = rows.with_columns(pl.selectors.datetime(time_zone=None).dt.to_string(_TIME))
+        if self._escapes:
+            texts = (c.cast(pl.String) for c in rows if is_text(c) and c.name not in numeric)
+            rows = rows.with_columns(map(self._escaped, suspect_columns(list(texts))))
+        with system_errors():
+            rows.write_csv(
+                file,
+                include_header=False,
+                separator=self._notation.separator,
+                decimal_comma=self._notation.has_decimal_commas,
+            )
+
+    def _escaped(self, text: pl.Series) -> pl.Series:
+        if (rows := formula_rows(text)).is_empty():
+            return text
+        self._escaped_cells += len(rows)
+        self._example = self._example or text[rows[0]]
+        return escaped(text, rows)
 
 
 def print_csv(pieces: Iterable[bytes], hold_back: bool) -> None:

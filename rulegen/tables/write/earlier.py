@@ -42,7 +42,9 @@ def is_earlier_output(file: Path, added: Sequence[str], derived: Sequence[str]) 
 
 def _column_names(file: Path) -> list[str]:
     with file.open("rb") as stream:
-        start = stream.read(_LONGEST_HEADER)
+        start = stream.readline(_LONGEST_HEADER)
+        if start.count(b'"') % 2:  # a name may run over several lines
+            start += stream.read(_LONGEST_HEADER)
     if start.startswith(b"PK\x03\x04"):
         return _header_of_only_sheet(file)
     if start.startswith(b"PAR1"):

@@ -1,6 +1,6 @@
 """Writes batches of rows as one CSV, Parquet, JSON Lines or xlsx file, whole or not at all."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
@@ -17,9 +17,10 @@ from rulegen.support.files import PathLike, is_stream, replacing
 from rulegen.support.formatting import shown
 from rulegen.tables.context import ReadContext
 from rulegen.tables.options import ReadOptions
+from rulegen.tables.polars_guards import system_errors
 from rulegen.tables.write.cells import flat, for_json
-from rulegen.tables.write.delimited import FormulaEscaper, as_csv, print_csv
-from rulegen.tables.write.notation import notation_of, shows_thousands, without_thousands
+from rulegen.tables.write.delimited import CsvWriter, print_csv
+from rulegen.tables.write.notation import Notation, notation_of, shows_thousands, without_thousands
 from rulegen.tables.write.xlsx import write_workbook
 
 _FORMATS = {".pq": ".parquet", ".ndjson": ".jsonl"} | {
@@ -41,24 +42,20 @@ def write(
     output: PathLike,
     source: ReadContext | None = None,
     hold_back: bool = False,
+    numeric: Container[str] = (),
 ) -> None:
     """Write one or more frames in the notation of their `source`, to a file or to `-` as CSV.
 
-    With `hold_back`, nothing is printed until the last frame has come.
+    With `hold_back`, nothing is printed until the last frame has come. `numeric` names the columns
+    of text that are known to hold no formula.
     """
-    format, source = format_of(output), source or ReadContext("", ReadOptions())
-    frames = iter(frames)
-    notation = notation_of(source, first := next(frames))
-    frames = chain([first], frames)
-    del first  # or one batch would be held until the end
-    if format == ".tsv":
-        notation = notation._replace(separator="\t")
-    if not shows_thousands(source, notation.separator if format in (".csv", ".tsv") else None):
-        frames = (without_thousands(frame, source) for frame in frames)
-    if str(output) == "-":
-        print_csv(as_csv(frames, notation), hold_back)
+    format = format_of(output)
+    frames, notation = _in_notation(frames, source or ReadContext("", ReadOptions()), format)
+    is_printed = str(output) == "-"
+    csv = CsvWriter(notation, escapes=not (is_printed or is_stream(output)), numeric=numeric)
+    if is_printed:
+        print_csv(map(csv.as_bytes, frames), hold_back)
         return
-    escaper = FormulaEscaper()
     with replacing(output) as file:
         if format == ".xlsx":
             write_workbook(map(flat, frames), file, notation)
@@ -67,21 +64,36 @@ def write(
         elif format == ".jsonl":
             file.writelines(for_json(frame).write_ndjson().encode() for frame in frames)
         else:
-            encode = partial(
-                as_csv, notation=notation, escaper=None if is_stream(output) else escaper
-            )
-            _write_in_background(frames, lambda made: file.writelines(encode(made)))
-    escaper.report()
+            _write_in_background(frames, partial(csv.write_all, file=file))
+    csv.report()
+
+
+def as_csv_file(frames: Iterable[pl.DataFrame], source: ReadContext) -> bytes:
+    """Give the bytes that `write` would put in a `.csv` file."""
+    frames, notation = _in_notation(frames, source, ".csv")
+    return b"".join(map(CsvWriter(notation, escapes=True).as_bytes, frames))
+
+
+def _in_notation(
+    frames: Iterable[pl.DataFrame], source: ReadContext, format: str
+) -> tuple[Iterator[pl.DataFrame], Notation]:
+    """Find the notation to write in, and give the frames with numbers that read right in it."""
+    frames = iter(frames)
+    notation = notation_of(source, first := next(frames))
+    frames = chain(iter([first]), frames)  # a spent iterator lets go of its list
+    if format == ".tsv":
+        notation = notation._replace(separator="\t")
+    if not shows_thousands(source, notation.separator if format in (".csv", ".tsv") else None):
+        frames = (without_thousands(frame, source) for frame in frames)
+    return frames, notation
 
 
 def _write_parquet(file: BinaryIO, frames: Iterator[pl.DataFrame]) -> None:
     if (first := next(frames, None)) is None:
         return
     source = register_io_source(lambda *_: chain([first], frames), schema=first.schema)
-    try:
-        source.sink_parquet(file)
-    except pl.exceptions.PolarsError as error:
-        raise OSError(str(error).partition("\n")[0]) from error
+    with system_errors():
+        source.sink_parquet(file, compression_level=1)  # a fifth quicker, and under 10% larger
 
 
 def _of_one_schema(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -89,6 +101,9 @@ def _of_one_schema(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
     schema = None
     for frame in frames:
         schema = schema or frame.cast({pl.Null: pl.String}).schema
+        if frame.schema == schema:
+            yield frame
+            continue
         conformed = frame.cast(schema, strict=False)
         for before, after in zip(frame, conformed, strict=True):
             is_safe = after.dtype in (before.dtype, pl.String) or not before.count()

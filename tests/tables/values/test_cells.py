@@ -28,11 +28,17 @@ MANY = [str(number * 3) for number in range(500)]
         (["29.85%", "7%", "0", "0.7 %"], [0.2985, 0.07, 0, 0.007]),
         (["1.234", "2.500"], [1.234, 2.5]),
         (["0,125", "1,250"], [0.125, 1.25]),
+        ([" 1,5", " NA", " -2e1 ", ",5"], [1.5, None, -20, 0.5]),
+        ([" 1", " ?", " 2.5"], [1, None, 2.5]),
         (["0.1", "0.100000001", "16777217"], [0.1, 0.100000001, 16777217]),
     ],
 )
 def test_numbers(column, cells, numbers):
     assert column(cells) == column(cells, NUMBER) == numbers
+
+
+def test_a_missing_code_may_have_a_decimal_comma(column):
+    assert column(["1,5", "-9,9"], NUMBER, missing="-9,9") == [1.5, None]
 
 
 @pytest.mark.parametrize(

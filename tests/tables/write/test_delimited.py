@@ -10,6 +10,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import rulegen
+from rulegen.scoring.options import ScoreOptions
+from rulegen.scoring.table import score_as_csv
 
 FORMULAS = [
     *("=1+1", "+cmd|' /c calc'!A0", "-2+3+cmd|x!A0", "@SUM(A1)", "+1+1", "-ve", "-A1"),
@@ -153,3 +155,19 @@ def test_a_workbook_read_with_a_decimal_comma():
     assert AMOUNTS.score("out.csv", keep=[])["d_outcome"].to_list() == ["lo", "hi"]
     AMOUNTS.score("in.xlsx", output="out.xlsx", decimal="comma")
     assert [row[1] for row in sheet_rows("out.xlsx")] == [1.234, 250.5]
+
+
+@pytest.mark.parametrize(("declared", "given"), [(' missing "=none"', ()), ("", "=none")])
+def test_a_number_column_is_searched_if_a_missing_code_is_a_formula(declared, given):
+    Path("in.csv").write_text("x,y\n-5,-6\n=NONE,=1\n")
+    rules = rulegen.parse(f"input x: number{declared}\ndecide d: number\n  else x\n")
+    rules.score("in.csv", output="out.csv", missing=given)
+    assert [row[:2] for row in rows_of("out.csv")[1:]] == [["-5", "-6"], ["'=NONE", "'=1"]]
+
+
+def test_the_bytes_of_a_scored_file_can_be_had_without_one():
+    Path("in.csv").write_text("x;t\n1,5;=1\n")
+    AMOUNTS.score("in.csv", output="out.csv")
+    found = score_as_csv(AMOUNTS.book, AMOUNTS.plan(), ScoreOptions(data="in.csv"))
+    assert found == Path("out.csv").read_bytes()
+    assert b"1,5;'=1;lo" in found
