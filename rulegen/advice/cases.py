@@ -19,7 +19,7 @@ from rulegen.model.edit import insert
 from rulegen.model.expressions import Compare, Constant, Name
 from rulegen.model.reading import Reading
 from rulegen.model.record import unlabelled_of
-from rulegen.model.statements import Decision, Rule, reads
+from rulegen.model.statements import Decision, Goal, Rule, reads
 from rulegen.model.text import name_key
 from rulegen.model.types import NUMBER, Type, Value, listed
 from rulegen.support.errors import RulegenError, nearest
@@ -79,6 +79,12 @@ class Cases:
         self.weights = read_weights(self.table, self.sample.weight)
         whole = table.parent or table
         self.facts = facts_of(book, self.sample, whole, lambda _: whole)
+        self.goal = self.decision.measured.goal if self.decision.measured else Goal()
+
+    @property
+    def is_by_event(self) -> bool:
+        """Tell whether the rules are meant to flag an event, and not to be right most often."""
+        return bool(self.sample.event or self.goal.budget or self.goal.precision)
 
     @cached_property
     def label_column(self) -> str | None:

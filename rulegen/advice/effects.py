@@ -32,8 +32,7 @@ class JudgedRules:
     @property
     def figures(self) -> dict[str, float]:
         """Give the figures of `measure` that say how good the decision is, the chief one first."""
-        metrics, decision = self.metrics, self.cases.decision
-        is_balanced = bool(decision.measured and decision.measured.goal.is_balanced)
+        metrics, is_balanced = self.metrics, self.cases.goal.is_balanced
         has_classes = self.cases.classes is not None
         found = {
             "balanced accuracy": metrics.fit.balanced_accuracy if is_balanced else None,
@@ -58,14 +57,9 @@ class JudgedRules:
 def headline_of(before: JudgedRules, after: JudgedRules) -> str | None:
     """Name the chief figure. For an event, that is recall if more is flagged, or else precision."""
     old, new = before.figures, after.figures
-    names = [name for name in new if name in old or name == "recall"] or list(new)
-    goal = measured.goal if (measured := before.cases.decision.measured) else None
-    is_by_event = before.cases.sample.event is not None or (
-        goal and (goal.budget or goal.precision)
-    )
-    if "recall" in new and is_by_event:
-        return "recall" if new["flagged"] > old.get("flagged", 0) else "precision"
-    return next(iter(names), None)
+    if "recall" in new and before.cases.is_by_event:
+        return "recall" if new.get("flagged", 0) > old.get("flagged", 0) else "precision"
+    return next(iter(new), None)
 
 
 def _label(cases: Cases) -> str | None:

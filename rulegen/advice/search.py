@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.advice.goals import SearchGoal
+from rulegen.advice.goals.goal import SearchGoal
 from rulegen.learning.data.amounts import usual_range
 from rulegen.learning.data.bins import MISSING
-from rulegen.learning.data.conditions import merged, passes
+from rulegen.learning.data.conditions import merged
 from rulegen.learning.data.dataset import CORE_ROWS, dataset_of
 from rulegen.learning.data.encoding import has_nothing_to_learn
 from rulegen.learning.data.examples import Attribute, Examples, LearnerSettings
@@ -28,21 +28,20 @@ from rulegen.learning.writing.phrasing import Phrasing
 from rulegen.model.columns import Mask, Numbers
 from rulegen.model.expressions import Expression
 
-SIGNIFICANCE = 0.05  # the most that chance may find, over all the clauses that are tried
+_SIGNIFICANCE = 0.05  # the most that chance may find, over all the clauses that are tried
 # A part is worth moving if its mean is this many standard deviations off. Each is tried in turn.
-BARS = (0.5, 0.25, 0.1)
+_BARS = (0.5, 0.25, 0.1)
 _PENALTY = 0.02  # A condition has to earn this share of all that there is to gain.
 _MOST_RULES, _MOST_CONDITIONS = 4, 3
 
 
 class Subgroup(NamedTuple):
-    """Holds a condition, the goal's rows that meet it, and what it gains in the search.
+    """Holds a condition that picks some of a goal's rows, and what it gains in the search.
 
     It `is_trade_off` if the decision would then be right less often, or less nearly.
     """
 
     condition: Expression
-    rows: Mask
     goal: SearchGoal
     gain: float
     is_trade_off: bool
@@ -54,7 +53,7 @@ class SubgroupSearch:
     def __init__(self, goal: SearchGoal, attributes: Sequence[Attribute], weights: Numbers) -> None:
         self._goal, self._narrows = goal, goal.outcomes is None
         is_high = goal.values > np.average(goal.values[goal.rows], weights=weights[goal.rows])
-        self._all = Examples(
+        examples = Examples(
             tuple(attributes),
             is_high.astype(np.intp),
             ("low", "high"),
@@ -63,7 +62,7 @@ class SubgroupSearch:
             amounts=goal.values,
             stakes=goal.gains,
         )
-        self._sample = sample = _sample(self._all, goal.rows)
+        self._sample = sample = _sample(examples, goal.rows)
         self._weights, self._phrasing = sample.weights, Phrasing(sample)
         self._candidates = None
         if not has_nothing_to_learn(sample):
@@ -75,7 +74,7 @@ class SubgroupSearch:
             yield from self._best(self._sample.stakes)
 
     def by_values(self, bar: float) -> Iterator[Subgroup]:
-        """Yield the significant subgroups whose values most exceed one of the `BARS`."""
+        """Yield the significant subgroups whose values most exceed a bar."""
         if self._candidates:
             values = self._sample.targets.clip(*usual_range(self._sample))
             values = values - np.average(values, weights=self._weights)
@@ -89,15 +88,15 @@ class SubgroupSearch:
         search = _best_clauses if self._narrows else _best_rules
         for found in search(candidates, weights * gains):
             clauses = self._significant_part(found, candidates)
-            if clauses and (gain := self._gain(gains, holds := _holds(clauses))) > 0:
+            if not clauses or (gain := self._gain(gains, holds := _holds(clauses))) <= 0:
+                continue
+            if by_labels is None or by_labels[holds != self._narrows].any():  # an outcome changes
                 selectors = merged(selector_of(c, candidates.bins, self._sample) for c in clauses)
-                rows = [self._goal.rows, *(passes(each, self._all) for each in selectors)]
                 yield Subgroup(
                     self._phrasing.all_of(selectors),
-                    np.logical_and.reduce(rows),
                     self._goal,
                     gain,
-                    is_trade_off=by_labels is not None and self._gain(by_labels, holds) <= 0,
+                    is_trade_off=by_labels is not None and self._gain(by_labels, holds) < 0,
                 )
 
     def _gain(self, gains: Numbers, holds: Mask) -> float:
@@ -138,8 +137,15 @@ class SubgroupSearch:
         return excess**2 / variance / 2 if excess > 0 and variance else 0.0
 
 
+def in_stages(searches: Sequence[SubgroupSearch]) -> Iterator[list[Subgroup]]:
+    """List the subgroups that gain by the labels, and then those at each bar, the best first."""
+    for bar in (None, *_BARS):
+        found = (each for s in searches for each in (s.by_values(bar) if bar else s.by_labels()))
+        yield sorted(found, key=lambda each: (each.is_trade_off, -each.gain))
+
+
 def _sample(examples: Examples, rows: Mask) -> Examples:
-    """Draw some of the rows, with copies counted once, and keep the codes of their categories."""
+    """Draw some of the rows, and count the copies of a case as one."""
     found = np.flatnonzero(rows)
     weights = examples.weights[found]
     if len(found) > CORE_ROWS:
@@ -180,7 +186,7 @@ def _needed_evidence(clause: Clause, candidates: CandidateClauses) -> float:
     if not candidates.bins.is_ordered(clause.attribute):
         values = clause.passes[MISSING + 1 :]
         choices += comb(len(values), int(values.sum())) * len(candidates.bins.sizes)
-    return log(choices) - log(SIGNIFICANCE)
+    return log(choices) - log(_SIGNIFICANCE)
 
 
 def _holds(clauses: Sequence[Clause]) -> Mask:

@@ -1,11 +1,11 @@
 """Suggests a condition that sharpens a rule, or a next rule, each with its text and its effect.
 
-1. `goals.py` says which rows to search, and what would be gained on each.
+1. `goals/` says which rows to search, and what would be gained on each.
 2. `search.py` finds significant subgroups of them, among the `attributes.py` that may be tested.
 3. `editing.py` writes each into the text, and `effects.py` measures the result.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -18,26 +18,32 @@ from rulegen.advice.attributes import testable_attributes
 from rulegen.advice.cases import Cases, find_rule
 from rulegen.advice.editing import EditedText, with_condition, with_rule
 from rulegen.advice.effects import Effect, JudgedRules, headline_of
-from rulegen.advice.goals import GoalFinder, NoSuggestion
+from rulegen.advice.goals.conditions import condition_goal
+from rulegen.advice.goals.goal import NoSuggestion, SearchGoal
+from rulegen.advice.goals.next_rules import next_rule_goals
+from rulegen.advice.goals.training import TrainingCases
 from rulegen.advice.options import SuggestOptions
-from rulegen.advice.search import BARS, Subgroup, SubgroupSearch
+from rulegen.advice.search import Subgroup, SubgroupSearch, in_stages
 from rulegen.analysis.testing import Failure, failed_tests
+from rulegen.learning.preparation.attributes import GatheredAttributes
 from rulegen.learning.writing.scorecard import points_of
 from rulegen.metrics.figures.favourable import usual_outcome
 from rulegen.metrics.rows import Rows
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Mask
-from rulegen.model.record import holdout_of
-from rulegen.model.statements import Decision, Goal, Monotonicity
+from rulegen.model.record import fitted_for, holdout_of
+from rulegen.model.statements import Decision, Let, Monotonicity
+from rulegen.plan.lower import lower
 from rulegen.refitting.numbers import RuleText
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import percent
 from rulegen.support.options import mention
 from rulegen.tables.table import Table
+from rulegen.targets.numpy.evaluate import evaluate
 
-_MOST_SHARED = (
-    0.5  # Two suggestions are distinct if they share at most this much of what they move.
-)
+_MOST_SHARED = 0.5  # Distinct suggestions share at most this much of the cases that they move.
+_NO_RULE = "The learner finds no further rule that would help by more than chance."
+_NO_CONDITION = "The learner finds no further condition that would help by more than chance."
 
 
 @dataclass(frozen=True)
@@ -104,16 +110,42 @@ class _Adviser:
         rows = Rows.read(rules.book, options.data, plain)
         self.cases = Cases(rules.book, output, rows)
         self.holdout, aside = _set_aside(self.cases, rows, options)
-        self._training = np.ones(len(self.cases.table), bool)
-        if self.holdout is not None:
-            self._training = ~_among(self.cases.table, aside)
-        self._judged = Rows(aside, plain)
+        table = self.cases.table
+        self._training = np.ones(len(table), bool) if aside is None else ~_among(table, aside)
+        self._judged = Rows(table if aside is None else table.take(~self._training), plain)
         measured = self.cases.decision.measured
-        self._goal = measured.goal if measured else Goal()
         self._smallest = (measured and measured.smallest) or 0
 
     def suggestions(self) -> Iterator[Suggestion]:
         """Yield distinct suggestions, the best first, or raise `NoSuggestion`."""
+        cases, goals = self.cases, self._goals()
+        gathered = testable_attributes(cases, self._training, self._ignore, self.holdout)
+        if not gathered.attributes:
+            raise NoSuggestion("There is no column left that a rule could test.")
+        searches = [SubgroupSearch(goal, gathered.attributes, cases.weights) for goal in goals]
+        moved: list[Mask] = []
+        reason = _NO_RULE if self._at is None else _NO_CONDITION
+        # Flagging more, or less, is a choice between two classes. Elsewhere it is only a loss.
+        has_two_classes = len(cases.output.type.outcomes) == 2
+        for subgroups in in_stages(searches):
+            may_trade_off = has_two_classes and not moved
+            for subgroup in subgroups:
+                taken = _rows_of(subgroup, gathered)
+                rows = taken if self._at is None else subgroup.goal.rows & ~taken
+                is_alike = any(_shared(rows, other) > _MOST_SHARED for other in moved)
+                if is_alike or (subgroup.is_trade_off and not may_trade_off):
+                    continue
+                try:
+                    yield self._suggestion(subgroup, taken, gathered.book)
+                except NoSuggestion as refusal:
+                    reason = str(refusal)
+                    continue
+                moved.append(rows)
+                may_trade_off &= subgroup.is_trade_off
+        if not moved:
+            raise NoSuggestion(reason)
+
+    def _goals(self) -> list[SearchGoal]:
         cases = self.cases
         if cases.target().name is None:
             raise NoSuggestion(
@@ -122,48 +154,16 @@ class _Adviser:
             )
         breakdown = self._before.metrics.breakdown
         usual = usual_outcome(breakdown) if breakdown.by_outcome else None
-        finder = GoalFinder(cases, self._training, usual)
-        goals = finder.next_rules() if self._at is None else [finder.sharpening(self._at)]
-        gathered = testable_attributes(cases, self._training, self._ignore, self.holdout)
-        if not gathered.attributes:
-            raise NoSuggestion("There is no column left that a rule could test.")
-        searches = [SubgroupSearch(goal, gathered.attributes, cases.weights) for goal in goals]
-        moved: list[Mask] = []
-        reason = (
-            "No further rule would take cases that differ from the others by more than chance."
-            if self._at is None
-            else "No further condition parts this rule's cases by more than chance."
-        )
-        # Flagging more, or less, is a choice between two classes. Among more it is only a loss.
-        may_trade_off = len(cases.output.type.outcomes) == 2
-        for subgroup in self._subgroups(searches):
-            rows = subgroup.rows if self._at is None else subgroup.goal.rows & ~subgroup.rows
-            if subgroup.is_trade_off and not may_trade_off:
-                continue
-            if any((rows & other).sum() > _MOST_SHARED * (rows | other).sum() for other in moved):
-                continue
-            try:
-                suggestion = self._suggestion(subgroup, gathered.book)
-            except NoSuggestion as refusal:
-                reason = str(refusal)
-                continue
-            moved.append(rows)
-            may_trade_off &= subgroup.is_trade_off
-            yield suggestion
-        if not moved:
-            raise NoSuggestion(reason)
+        training = TrainingCases(cases, self._training, usual)
+        if self._at is None:
+            return next_rule_goals(training)
+        return [condition_goal(training, self._at)]
 
-    def _subgroups(self, searches: Sequence[SubgroupSearch]) -> Iterator[Subgroup]:
-        """Yield the subgroups that gain by the labels, and then those at each bar in turn."""
-        yield from _best_first(each for search in searches for each in search.by_labels())
-        for bar in BARS:
-            yield from _best_first(each for search in searches for each in search.by_values(bar))
-
-    def _suggestion(self, subgroup: Subgroup, declaring: RuleBook) -> Suggestion:
+    def _suggestion(self, subgroup: Subgroup, taken: Mask, declaring: RuleBook) -> Suggestion:
         """Write a subgroup into the file and measure that, unless the file rules it out."""
-        if self.cases.weights[subgroup.rows].sum() < self._smallest:
+        if self.cases.weights[taken].sum() < self._smallest:
             raise NoSuggestion("What was found has fewer cases than these rules were learned for.")
-        edit = self._edit(subgroup, declaring)
+        edit = self._edit(subgroup, taken, declaring)
         book = edit.rules.book
         broken = [each for each in failed_tests(book) if _place(each, book) not in self._failing]
         for each in broken:
@@ -174,7 +174,7 @@ class _Adviser:
         warnings = [f"It would break `test {each.text}`." for each in broken[:1]]
         if subgroup.is_trade_off:
             warnings.append(f"It gives up some {headline} on the training rows.")
-        if (budget := self._goal.budget) and after.figures.get("flagged", 0) > budget:
+        if (budget := self.cases.goal.budget) and after.figures.get("flagged", 0) > budget:
             warnings.append(f"The rules would flag more than their budget of {percent(budget)}.")
         decision, was = self.cases.decision, self._at
         if was is None and not decision.collects and decision.rule_ids[-1:] == ("else",):
@@ -190,13 +190,13 @@ class _Adviser:
             " ".join(warnings) or None,
         )
 
-    def _edit(self, subgroup: Subgroup, declaring: RuleBook) -> EditedText:
+    def _edit(self, subgroup: Subgroup, taken: Mask, declaring: RuleBook) -> EditedText:
         rules, decision, goal = self._rules, self.cases.decision, subgroup.goal
         try:
             if self._at is not None:
                 return with_condition(rules, decision, self._at, subgroup.condition, declaring)
             assert goal.outcomes is not None
-            outcomes = goal.outcomes(subgroup.rows)
+            outcomes = goal.outcomes(taken)
             return with_rule(rules, decision, subgroup.condition, outcomes, goal.default, declaring)
         except RulegenError as error:  # A new input's name may clash with a value in the file.
             why = error.problems[0].message
@@ -216,8 +216,16 @@ class _Adviser:
         return {_place(each, self._rules.book) for each in failed_tests(self._rules.book)}
 
 
-def _best_first(subgroups: Iterable[Subgroup]) -> list[Subgroup]:
-    return sorted(subgroups, key=lambda each: (each.is_trade_off, -each.gain))
+def _rows_of(subgroup: Subgroup, gathered: GatheredAttributes) -> Mask:
+    """Mark the rows of its goal that meet a subgroup's condition."""
+    book = RuleBook((*gathered.book.statements, Let("", subgroup.condition)))
+    truth = evaluate(lower(book, [""]), gathered.columns, len(subgroup.goal.rows)).columns[""]
+    return subgroup.goal.rows & np.asarray(truth == 1)
+
+
+def _shared(one: Mask, other: Mask) -> float:
+    """Give the share of the rows in either that are in both."""
+    return float(np.count_nonzero(one & other) / (np.count_nonzero(one | other) or 1))
 
 
 def _place(failure: Failure, book: RuleBook) -> int:
@@ -226,19 +234,20 @@ def _place(failure: Failure, book: RuleBook) -> int:
 
 def _set_aside(
     cases: Cases, rows: Rows, options: SuggestOptions
-) -> tuple[float | str | None, Table]:
-    """Give the holdout that is asked for or recorded, and its rows, or else None and every row."""
+) -> tuple[float | str | None, Table | None]:
+    """Give the holdout that is asked for or recorded, and its rows, if there is one."""
     version = cases.book, cases.output
     if options.holdout is not None:
         return options.holdout, replace(rows, options=options).pick(version)[0]
-    if recorded := holdout_of(cases.decision):
+    fitted = reversed(fitted_for(cases.book, cases.decision))
+    if recorded := next(filter(None, map(holdout_of, fitted)), None):
         options = copy(options)
         options.holdout = recorded.condition or recorded.share
         with suppress(RulegenError):  # This table lacks its columns, or it takes no row or all.
             aside = replace(rows, options=options).pick(version)[0]
             if len(aside) < len(rows.table):
                 return options.holdout, aside
-    return None, rows.table
+    return None, None
 
 
 def _among(table: Table, part: Table) -> Mask:
