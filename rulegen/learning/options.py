@@ -74,7 +74,8 @@ class Steering:
     rising: Annotated[Names, _constraint("The outcome never falls as this rises. Repeatable.")] = ()
     falling: Annotated[Names, _constraint("The outcome never rises as this does. Repeatable.")] = ()
     ordered: Annotated[
-        Mapping[str, Names] | Names, _constraint("Its categories, from low to high.", "COL=A,B,C")
+        Mapping[str, Names] | Names,
+        _constraint("A column's categories, from low to high.", "COL=A,B,C"),
     ] = ()
     min_cases: Annotated[int | None, _constraint("Put N or more cases in a rule.", "N", int)] = None
     columns: Annotated[Names, _constraint("Test only these columns.", "A,B")] = ()

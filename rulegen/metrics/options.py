@@ -81,7 +81,7 @@ class MonitorOptions(BreakdownOptions):
     ] = None
     fail_over: Annotated[
         Bounds | None,
-        _watching("Exit with status 1 if a figure is higher.", "NAME=VALUE", list[str]),
+        _watching("Exit with status 1 if a figure is higher. Repeatable.", "NAME=VALUE", list[str]),
     ] = None
     fail_drift: Annotated[
         float | str | None,
@@ -90,7 +90,9 @@ class MonitorOptions(BreakdownOptions):
     may_shift: Annotated[
         Names,
         _watching(
-            "Leave this input, such as a date, out of --fail-drift. Repeatable.", "COL", list[str]
+            "Leave this input, such as a date, out of the gate on drift. Repeatable.",
+            "COL",
+            list[str],
         ),
     ] = ()
 
