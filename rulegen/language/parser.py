@@ -1,7 +1,7 @@
 """Turns a rule file's text into a checked rule book, and finds all that is wrong with it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -109,9 +109,16 @@ def book_of(rules: RuleFile | PathLike) -> RuleBook:
 
 
 def parse_expression(
-    text: str, names: Iterable[Name], source: str, type: Type | None = None
+    text: str,
+    names: Iterable[Name],
+    source: str,
+    type: Type | None = None,
+    flags: Collection[str] = (),
 ) -> Expression:
-    """Parse an expression that is given as an option, and require it to have any `type`."""
+    """Parse an expression that is given as an option, and require it to have any `type`.
+
+    `flags` names the columns in which a loader may have turned `Yes` into true or 1.
+    """
     reading = Source(text, source)
     with reading.reporting():
         tokens = _tokens(reading)
@@ -119,7 +126,7 @@ def parse_expression(
             noun = "condition" if type == BOOLEAN else "expression"
             raise RulegenError(f"the {noun} is empty", place=source)
         tree = syntax_tree(reading, tokens, "expression")
-        checker = Checker(reading, Scope(reading, names))
+        checker = Checker(reading, Scope(reading, names, flags))
         expression = checker.expect(tree, type) if type else checker.expression(tree)
     if reading.doubts:  # an option is not saved, so nothing is lost by refusing it
         raise RulegenError.of(reading.doubts)

@@ -13,9 +13,10 @@ from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column, Mask, Numbers
 from rulegen.model.expressions import Name
+from rulegen.model.reading import BOOLEAN_WORDS
 from rulegen.model.record import unlabelled_of
 from rulegen.model.statements import Decision, Input, Let, Statement, defines
-from rulegen.model.types import BOOLEAN, TEXT, Type, listed
+from rulegen.model.types import BOOLEAN, NUMBER, TEXT, Type
 from rulegen.plan.lower import lower
 from rulegen.support.errors import RulegenError
 from rulegen.support.options import mention
@@ -43,30 +44,13 @@ class RowExpression:
         type: Type | None = None,
         known: Mapping[str, Type] | None = None,
     ) -> None:
-        mentioned = names_mentioned(text)
-        columns = dict.fromkeys(filter(None, map(table.find, mentioned)))
-        # A column named like a decision says what really happened, and that is what is meant.
-        used = book.needed_for(name for name in mentioned if not table.find(name))
-        named = (book.decision_of(o) for o in book.outputs if table.find(o.name) in columns)
-        recorded = [decision for decision in named if decision not in used]
-        for output in (o for d in recorded if d.policy == "all" for o in d.outputs):
-            _refuse_in(text, output.name, keyword)
-        statements: list[Statement] = []
-        for each in book.statements:
-            is_recorded = isinstance(each, Decision) and each in recorded
-            statements += _as_inputs(cast(Decision, each), table) if is_recorded else [each]
-        undeclared = (column for column in columns if not book.definition(column))
-        statements += [Input(c, (known or {}).get(c) or table.infer(c)) for c in undeclared]
-        statements = [
-            _as_compared(each, text, table)
-            if isinstance(each, Input) and each not in book.inputs
-            else each
-            for each in statements
-        ]
+        statements = _statements_for(text, table, book, keyword, known or {})
+        columns = [s for s in statements if isinstance(s, Input) and s not in book.inputs]
+        flags = [column.name for column in columns if _is_flag(column, table)]
         names = [name for statement in statements for name in defines(statement)]
         # The other columns are known by name only, so that a slip gets its "did you mean".
         names += [Name(name, TEXT) for name in table.names]
-        expression = parse_expression(text, names, mention(keyword).strip("`"), type)
+        expression = parse_expression(text, names, mention(keyword).strip("`"), type, flags)
         # An expression sees invalid values as they are, so that it can pick them or leave them out.
         decisions = [output.name for output in book.outputs]
         book = RuleBook((*statements, Let(_VALUE, expression)))
@@ -94,8 +78,35 @@ class Where(RowExpression):
 
 def undeclared_columns(book: RuleBook, table: Table, expression: str) -> list[str]:
     """List the columns in an expression whose types depend on their cells."""
-    columns = dict.fromkeys(filter(None, map(table.find, names_mentioned(expression))))
+    columns = _columns_in(expression, table)
     return [column for column in columns if not book.definition(column) or book.output(column)]
+
+
+def _columns_in(expression: str, table: Table) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(table.find, names_mentioned(expression)))))
+
+
+def _statements_for(
+    text: str, table: Table, book: RuleBook, keyword: str, known: Mapping[str, Type]
+) -> list[Statement]:
+    """Give the book's statements, with an input for each other column that an expression names."""
+    recorded = _recorded_decisions(text, table, book)
+    for output in (o for d in recorded if d.policy == "all" for o in d.outputs):
+        _refuse_in(text, output.name, keyword)
+    statements: list[Statement] = []
+    for each in book.statements:
+        is_recorded = isinstance(each, Decision) and each in recorded
+        statements += _as_inputs(cast(Decision, each), table) if is_recorded else [each]
+    undeclared = (column for column in _columns_in(text, table) if not book.definition(column))
+    return statements + [Input(c, known.get(c) or table.infer(c)) for c in undeclared]
+
+
+def _recorded_decisions(text: str, table: Table, book: RuleBook) -> list[Decision]:
+    """List the decisions for which an expression means the column of what really happened."""
+    columns = _columns_in(text, table)
+    used = book.needed_for(name for name in names_mentioned(text) if not table.find(name))
+    named = (book.decision_of(o) for o in book.outputs if table.find(o.name) in columns)
+    return [decision for decision in named if decision not in used]
 
 
 def _refuse_in(condition: str, name: str, keyword: str) -> None:
@@ -118,13 +129,10 @@ def _as_inputs(decision: Decision, table: Table) -> list[Input]:
     return inputs
 
 
-def _as_compared(input: Input, text: str, table: Table) -> Input:
-    """Read a column that a loader made booleans, or 1 and 0, as yes and no if it is compared so."""
-    test = rf"(?<!\w){re.escape(input.name)}`?\s*(!?=|(not\s+)?in\s*\()\s*\"?(yes|no)\b"
-    if input.type.is_textual or not re.search(test, text, re.IGNORECASE):
-        return input
-    as_words = replace(input, type=listed("yes", "no"))
-    return as_words if all(map(as_words.reading.listed, _sample(table, input.name))) else input
+def _is_flag(input: Input, table: Table) -> bool:
+    """Tell whether a column holds booleans, or 1 and 0, as a loader may make of yes and no."""
+    is_binary = input.type == NUMBER and set(_sample(table, input.name)) <= BOOLEAN_WORDS.keys()
+    return is_binary or input.type == BOOLEAN
 
 
 def _sample(table: Table, name: str) -> list[str]:

@@ -304,7 +304,13 @@ def test_a_batch_without_events_is_measured(tmp_path, event, fate, rate):
             rules.measure(data, event="fate != payd")
 
 
-@pytest.mark.parametrize("event", ["left = Yes", "late != no", "left = yes and late in (Yes)"])
+@pytest.mark.parametrize(
+    "event",
+    [
+        *("left = Yes", "late != no", "left = yes and late in (Yes)"),
+        *("Yes = left", "late = Y", '"N" != late', "late not in (n, F)"),
+    ],
+)
 def test_yes_still_names_a_column_that_a_loader_made_boolean(database, event):
     rules = rulegen.parse("input x: number\ndecide left: Yes, No\n  if x > 1 then Yes\n  else No")
     rows = [[2.0, True, True], [0.0, False, False], [3.0, True, True]]

@@ -25,7 +25,8 @@ from rulegen.model.expressions import (
     Not,
     negative,
 )
-from rulegen.model.text import name_key
+from rulegen.model.reading import BOOLEAN_WORDS
+from rulegen.model.text import fold, name_key
 from rulegen.model.types import BOOLEAN, DATE, DATE_TIME, NUMBER, TEXT, Type
 from rulegen.support.limits import MAX_NESTING
 
@@ -268,6 +269,8 @@ class Checker:
             message = f"`{self.source.at(lead)}` has no order"
             raise self.source.error(lead, message, how_to_order(first.type))
         read = self.temporal if mixes_dates and first.type.is_temporal else self.expect
+        if self.scope.flags and isinstance(first, Name) and first.name in self.scope.flags:
+            read = self._beside_flag
         alike = read_each(nodes, lambda n: first if n is lead else read(n, first.type))
         for node, other in zip(nodes, alike, strict=True):
             if ordered and first.type.ordered and other.type != first.type:
@@ -276,6 +279,13 @@ class Checker:
                 )
                 raise self.source.error(node, message, "declare both with the same `ordered` list")
         return alike
+
+    def _beside_flag(self, node: Node, type: Type) -> Expression:
+        """Check what a flag is compared with, which may be any word for true or false."""
+        is_word = kind_of(node) in ("WORD", "STRING") and self.is_plain(node)
+        if not is_word or (truth := BOOLEAN_WORDS.get(fold(self.spelled(node)))) is None:
+            return self.expect(node, type)
+        return Constant(truth if type == BOOLEAN else float(truth), type)
 
     def is_plain(self, node: Node) -> bool:
         """Tell whether an expression is a literal, which takes its type from beside it."""

@@ -1,6 +1,6 @@
 """This module is the symbol table: the names that are known at a point in a rule file."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NoReturn
 
 from rulegen.language.literals import Location
@@ -14,7 +14,10 @@ from rulegen.support.formatting import listing
 
 
 class Scope:
-    def __init__(self, source: Source, names: Iterable[Name] = ()) -> None:
+    def __init__(
+        self, source: Source, names: Iterable[Name] = (), flags: Collection[str] = ()
+    ) -> None:
+        self.flags = flags  # columns of booleans, or of 1 and 0, which also compare with `Yes`
         self._source = source
         self._names: dict[str, Name] = {}
         self._grades: set[str] = set()
