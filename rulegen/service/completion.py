@@ -28,6 +28,7 @@ from rulegen.model.functions import PUBLIC_FUNCTIONS
 from rulegen.model.statements import Decision, defines
 from rulegen.model.types import BOOLEAN, NUMBER, Type
 from rulegen.service.index import Index
+from rulegen.support.limits import MAX_NESTING
 from rulegen.support.spans import Edit, Span
 
 Kind = Literal["name", "value", "function", "keyword"]
@@ -151,17 +152,17 @@ class _Completer:
             yield self._offer(name, "function", function.meaning)
         yield from self._keywords(*["not"] * (type is None))
 
-    def _expected_type(self, tokens: list[Token]) -> Type | None:
+    def _expected_type(self, tokens: list[Token], depth: int = 0) -> Type | None:
         """Find the type of the attribute that is being compared, or of the outcome that is due."""
         if tokens[1:] and tokens[-1].type in ("EQUAL", "COMPARATOR", "BETWEEN"):
             return self._subject_type(tokens[:-1])
         bracket, commas = _open_bracket(tokens)
-        if bracket:
+        if bracket and depth < MAX_NESTING:
             before = tokens[bracket - 1].lower()
             if before == "in":
                 return self._subject_type([t for t in tokens[: bracket - 1] if t.type != "NOT"])
             if before == "if" and commas:
-                return self._expected_type(tokens[: bracket - 1])
+                return self._expected_type(tokens[: bracket - 1], depth + 1)
             is_alike = commas and before in ("coalesce", "min", "max")
             return self._type_of(tokens[bracket + 1]) if is_alike else None
         decision = self._decision()

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+from collections import Counter
 
 from lsprotocol import types as lsp
 from pygls.lsp.client import LanguageClient
@@ -16,9 +17,9 @@ class Editor:
     def __init__(self, encoding=None, python_options=(), **process_options):
         self._loop = asyncio.new_event_loop()
         self.client = LanguageClient("editor", "1")
-        self._published = asyncio.Queue()
+        self._published, self.heard = asyncio.Queue(), Counter()
         self.client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(
-            lambda params: self._published.put_nowait(params)
+            lambda params: self._hear(params)
         )
         command = sys.executable, *python_options, "-m", "rulegen", "lsp", "--stdio"
         self.wait(self.client.start_io(*command, **process_options))
@@ -112,6 +113,10 @@ class Editor:
             start, end = self.offset(edit.range.start), self.offset(edit.range.end)
             text = text[:start] + edit.new_text + text[end:]
         return text
+
+    def _hear(self, published):
+        self.heard[published.uri] += 1
+        self._published.put_nowait(published)
 
     def _notify(self, method, params):
         async def send():

@@ -156,9 +156,9 @@ def test_a_later_version_is_refused_before_its_new_syntax_is():
     assert problem.help == "upgrade rulegen"
 
 
-@pytest.mark.parametrize("opener", ["(", "not ", "-", "abs("])
+@pytest.mark.parametrize("opener", ["(", "not ", "-", "abs(", "if(vip, 1, "])
 def test_nesting_past_the_limit_is_refused(opener):
-    deep = opener * 5000 + "age" + ")" * 5000 * opener.endswith("(")
+    deep = opener * 5000 + "age" + ")" * 5000 * ("(" in opener)
     (problem,) = problems(f"{HEAD}let x = {deep}")
     assert f"over {MAX_NESTING} deep" in problem.message
 

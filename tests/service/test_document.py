@@ -164,3 +164,10 @@ def test_every_query_answers_on_any_damaged_file(examples):
     for file in sorted(examples.glob("*.rules")):
         for _ in range(15):
             ask_everything(mutated(file.read_text("utf-8"), draw), draw)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "\ufeff", "test", "`", "version 9", "else " + "if(a, " * 1100]
+)
+def test_every_query_answers_on_odd_text(text):
+    ask_everything(text, random.Random(0))

@@ -287,12 +287,13 @@ class Checker:
             return self.expect(node, type)
         return Constant(truth if type == BOOLEAN else float(truth), type)
 
-    def is_plain(self, node: Node) -> bool:
+    def is_plain(self, node: Node, depth: int = 0) -> bool:
         """Tell whether an expression is a literal, which takes its type from beside it."""
         if kind_of(node) == "WORD":
             return read_name(str(node)) not in self.scope
         if kind_of(node) == "call" and str(parts_of(node)[0]).lower() == "if":
-            return all(map(self.is_plain, parts_of(parts_of(node)[2])[2::2]))
+            branches = parts_of(parts_of(node)[2])[2::2]
+            return depth < MAX_NESTING and all(self.is_plain(b, depth + 1) for b in branches)
         return kind_of(node) in ("STRING", "NUMBER", "DATE", "MISSING") or _is_signed_number(node)
 
     def _checked(self, node: Node, expression: Expression, type: Type) -> Expression:
