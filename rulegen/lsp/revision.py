@@ -1,6 +1,9 @@
 """Answers each of the protocol's requests about one version of an open file."""
 
+from difflib import SequenceMatcher
 from functools import cached_property
+from io import StringIO
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -109,10 +112,15 @@ class Revision:
         return list(map(self._symbol, self.document.outline))
 
     def formatting(self, _: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
-        formatted = self.document.formatted
-        if formatted is None or formatted == self._text:
-            return []
-        return [self._positions.edit(Edit(Span(0, len(self._text)), formatted))]
+        """Replace only the lines that change, so that the editor keeps its cursor and marks."""
+        texts = self._text, self.document.formatted or self._text
+        old, new = (StringIO(text, newline="").readlines() for text in texts)
+        starts = list(accumulate(map(len, old), initial=0))
+        return [
+            self._positions.edit(Edit(Span(starts[first], starts[last]), "".join(new[start:end])))
+            for change, first, last, start, end in SequenceMatcher(None, old, new).get_opcodes()
+            if change != "equal"
+        ]
 
     def quick_fixes(self, params: lsp.CodeActionParams) -> list[lsp.CodeAction]:
         """Offer the fixes of the diagnostics in a range, or else of those on its lines."""
