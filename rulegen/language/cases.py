@@ -9,6 +9,7 @@ from rulegen.language import literals
 from rulegen.language.references import name_symbol, value_symbol
 from rulegen.language.source import ErrorReported, Source, read_each
 from rulegen.language.spelling import (
+    escape,
     in_backticks,
     quote,
     read_name,
@@ -21,7 +22,7 @@ from rulegen.model.expressions import Name
 from rulegen.model.reading import BOOLEAN_WORDS, Reading
 from rulegen.model.statements import Case, Input, TestCase, defines
 from rulegen.model.text import day_part, fold, name_key, trim
-from rulegen.model.types import Value
+from rulegen.model.types import Type, Value
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import counted, listing
 from rulegen.support.spans import Span
@@ -38,6 +39,7 @@ _TOKEN = re.compile(
 )
 _JSON_OBJECT = re.compile(r"""\s*\{\s*["'}]""")
 _NEEDS_QUOTES = re.compile(r'[,#?="`→]|->|^\s|\s$')
+_JOINED_OUTCOME = re.compile(r"[^;\s]+(?: +[^;\s]+)*")
 _QUOTING = 'a value with `,` `#` `?` `=` or an arrow goes in double quotes: "<=50K"'
 
 
@@ -254,6 +256,18 @@ def _refer_to(source: Source, span: Span, name: Name, book: RuleBook) -> None:
     source.refer(span, name_symbol(name.name), spell_name)
 
 
+def _refer_to_outcomes(source: Source, span: Span, type: Type) -> None:
+    """Record each value in what is expected of a `decide all`, which is otherwise just text."""
+    is_quoted = source.at(span).startswith('"')
+    for found in _JOINED_OUTCOME.finditer(
+        source.text, span.start + is_quoted, span.end - is_quoted
+    ):
+        written = json.loads(f'"{found[0]}"', strict=False) if is_quoted else found[0]
+        if value := type.find(written):
+            spell = escape if is_quoted else str
+            source.refer(Span(*found.span()), value_symbol(value, type), spell)
+
+
 def _reading(name: Name, book: RuleBook) -> Reading:
     definition = book.definition(name.name)
     return definition.reading if isinstance(definition, Input) else Reading(name.type)
@@ -280,6 +294,8 @@ def _read_value(source: Source, where: Span, reading: Reading) -> Value:
                 source, where, reading.listed(text) or text, type, spell_case_value
             )
         case "text":
+            if type.items:
+                _refer_to_outcomes(source, where, type.items)
             return text
     if fold(text) not in BOOLEAN_WORDS:
         raise source.error(where, f"`{text}` is not true or false", "write `true` or `false`")

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from math import isfinite
 
 from rulegen.language.references import value_symbol
-from rulegen.language.source import Node, Source
+from rulegen.language.source import ErrorReported, Node, Source
 from rulegen.language.spelling import quote, spell_listed, spell_number
 from rulegen.model import reading
 from rulegen.model.text import fold, trim
@@ -77,6 +77,8 @@ def read_listed(
 ) -> str:
     """Read one of a type's values. `spell` writes a value as this place needs it."""
     value = type.find(text)
+    if value is None and source.is_full:
+        raise ErrorReported
     if value is None:
         meant = nearest(text, type.values)
         raise source.error(where, *unknown_value(text, type), meant and spell(meant))

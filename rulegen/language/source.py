@@ -50,6 +50,11 @@ class Source:
         """List the errors so far, in the order of the text."""
         return sorted(self._errors, key=lambda e: e.span.start if e.span else len(self.text))
 
+    @property
+    def is_full(self) -> bool:
+        """Tell whether further errors go unreported, so that finding advice for one is wasted."""
+        return len(self._errors) >= MAX_PROBLEMS
+
     def problem(
         self, where: Node | Span | Written, message: str, help: str | None = None, *fixes: Fix
     ) -> Problem:
@@ -73,7 +78,7 @@ class Source:
         self, where: Node | Span, message: str, help: str | None = None, *fixes: Fix
     ) -> ErrorReported:
         """Record a problem. Raise the result if reading cannot go on from here."""
-        if len(self._errors) < MAX_PROBLEMS:
+        if not self.is_full:
             self._errors.append(self.problem(where, message, help, *fixes))
         if len(self._errors) == MAX_PROBLEMS:
             self._errors.append(Problem("too many errors; stopping here"))

@@ -55,6 +55,11 @@ def quote(text: str) -> str:
     return printable(json.dumps(text, ensure_ascii=False), lambda c: json.dumps(c)[1:-1])
 
 
+def escape(text: str) -> str:
+    """Spell text as it stands between double quotes."""
+    return quote(text)[1:-1]
+
+
 def spell_listed(value: str) -> str:
     return value if is_word(value) or _NUMBER.fullmatch(value) else quote(value)
 

@@ -1,7 +1,5 @@
 """Renames a name, a listed value or a label, if the file then still says the same."""
 
-from collections.abc import Iterator
-
 from rulegen.language.literals import read_string
 from rulegen.language.references import Reference, Symbol
 from rulegen.language.rewrite import edited
@@ -26,10 +24,9 @@ def renamable(index: Index, offset: int) -> Reference:
     if reference is None or reference.symbol not in index.declarations:
         raise RulegenError("only a name, value or label that this file declares can be renamed")
     symbol = reference.symbol
-    if symbol.kind == "value" and any(_meetings_with_other_text(index.book, symbol.owner)):
-        raise RulegenError(
-            f"the values of `{symbol.owner}` meet other text, so a new one could change outcomes"
-        )
+    if symbol.kind == "value" and _meets_other_text(index.book, symbol.owner):
+        message = f"`{symbol.key}` is in a list that is compared or joined with other text"
+        raise RulegenError(f"{message}, so a new spelling could change outcomes")
     return reference
 
 
@@ -80,8 +77,8 @@ def _read_typed(typed: str, symbol: Symbol) -> str:
     return trim(typed)
 
 
-def _meetings_with_other_text(book: RuleBook, owner: str) -> Iterator[bool]:
-    """Tell, for each part of a book, whether it mixes the values of `owner` with other text."""
+def _meets_other_text(book: RuleBook, owner: str) -> bool:
+    """Tell whether the values that `owner` lists are anywhere mixed with other text."""
 
     def mixes(*types: Type) -> bool:
         owners = {name_key((type.items or type).listed_by) for type in types if type.is_textual}
@@ -96,7 +93,9 @@ def _meetings_with_other_text(book: RuleBook, owner: str) -> Iterator[bool]:
     for part in walk(*expressions):
         types = [each.type for each in (part, *children(part))]
         # All that `decide all` gives is text, in which only `in` looks for a value as such.
-        is_joined = not isinstance(part, Includes) and any(type.items for type in types[1:])
-        yield mixes(*types, *[TEXT] * (is_joined and not isinstance(part, IsMissing)))
-    for output in book.outputs:
-        yield mixes(output.type, *(rule.outcome.type for rule in output.rules))
+        is_joined = not isinstance(part, Includes | IsMissing) and any(
+            type.items for type in types[1:]
+        )
+        if mixes(*types) or (is_joined and mixes(*types, TEXT)):
+            return True
+    return any(mixes(o.type, *(rule.outcome.type for rule in o.rules)) for o in book.outputs)

@@ -112,3 +112,11 @@ def test_renaming_there_and_back_gives_the_same_book(seed):
         assert rulegen.parse(there).book.definition("新 name")
         old = text[slice(*item.name_span)]
         assert rulegen.parse(renamed(there, "`新 name`", old)).book == book
+
+
+@pytest.mark.parametrize("outcomes", ["too_young; low_score", '"too_young; low_score"'])
+def test_the_outcomes_of_all_are_renamed_inside_a_test(outcomes):
+    text = "decide all why: too_young, low_score\nif true then too_young\nif true then low_score\n"
+    after = renamed(f"{text}test -> why = {outcomes}", "low_score", "low score")
+    assert "too_young; low score" in after
+    assert rulegen.parse(after).test().ok

@@ -10,7 +10,7 @@ from rulegen.language.references import name_symbol, value_symbol
 from rulegen.language.semantics.checker import Checker
 from rulegen.language.semantics.scope import Scope
 from rulegen.language.source import ErrorReported, Node, Source, kind_of, parts_of, span_of
-from rulegen.language.spelling import quote, spell_column
+from rulegen.language.spelling import escape, quote, spell_column
 from rulegen.language.syntax.lexer import NAMES, tokenize
 from rulegen.language.syntax.trees import syntax_tree
 from rulegen.model.expressions import Name
@@ -54,4 +54,4 @@ def _refer_in_condition(source: Source, quoted: Node, names: Iterable[Name]) -> 
 
 
 def _escaped(spell: Callable[[str], str], text: str) -> str:
-    return quote(spell(text))[1:-1]
+    return escape(spell(text))

@@ -77,6 +77,8 @@ class Scope:
     ) -> NoReturn:
         """Report a name that is not known here."""
         self.abort_if_poisoned(name)
+        if self._source.is_full:
+            raise ErrorReported
         if name_key(name) in self.declared_anywhere:
             message = f"`{name}` is used before it is declared"
             raise self._source.error(where, message, "a statement can only use names above it")

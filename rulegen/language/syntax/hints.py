@@ -265,6 +265,8 @@ def report_unexpected(
     source: Source, span: Span, before: str, after: str, expected: Collection[str]
 ) -> ErrorReported:
     """Report the token at `span`, which is empty at a statement's end. `after` starts with it."""
+    if source.is_full:
+        return ErrorReported()
     found = after[: span.end - span.start]
 
     def fix(start: int, end: int, text: str) -> Edit:
@@ -315,7 +317,9 @@ def _spaced(text: str, edit: Edit) -> Edit:
     (start, end), word = edit
     if word not in RESERVED:
         return edit
-    lead, tail = (" " * bool(c.strip(" \t\r\n")) for c in (text[:start][-1:], text[end : end + 1]))
+    lead, tail = (
+        " " * bool(c.strip(" \t\r\n")) for c in (text[start - 1 : start], text[end : end + 1])
+    )
     return Edit(edit.span, lead * (text[start - 1] != "(") + word + tail)
 
 
