@@ -51,26 +51,23 @@ class Objective:
         return self.weights * (self.targets - probabilities), hessians
 
 
-def fit_points(
-    fired: Numbers, objective: Objective, prior: Numbers | None = None, start: Numbers | None = None
-) -> Numbers:
+def fit_points(fired: Numbers, objective: Objective, start: Numbers | None = None) -> Numbers:
     """Find each rule's points by Newton's method, from what it multiplies them by in each row.
 
     `fired` is by [rule, row], and a row of ones in it is the base. The ridge pulls the points of
-    the other rules towards their `prior`, or else towards 0.
+    the other rules towards 0.
     """
-    prior = np.zeros(len(fired)) if prior is None else prior
     ridges = objective.ridge * np.where((fired == 1).all(axis=1), 1e-9, 1)
 
     def loss(points: Numbers) -> float:
-        return objective.loss(points @ fired) + float(ridges @ (points - prior) ** 2 / 2)
+        return objective.loss(points @ fired) + float(ridges @ points**2 / 2)
 
-    points = prior if start is None else start
+    points = np.zeros(len(fired)) if start is None else start
     least = loss(points)
     for _ in range(_MOST_STEPS):
         gradients, hessians = objective.derivatives(points @ fired)
         curvature = (fired * hessians) @ fired.T + np.diag(ridges)
-        slope = fired @ gradients - ridges * (points - prior)
+        slope = fired @ gradients - ridges * points
         step = np.linalg.solve(curvature, slope)
         if slope @ step <= _TOLERANCE * least:
             break

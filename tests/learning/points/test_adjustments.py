@@ -114,9 +114,9 @@ def test_shuffled_amounts_teach_nothing(caplog):
     assert len(lines(rules)) == 1 and "chance" in caplog.text
 
 
-def test_points_for_fixed_conditions_are_the_log_odds_or_stay_near_their_prior():
+def test_points_for_fixed_conditions_are_the_log_odds_or_stay_near_zero():
     fired = np.array([[1.0, 1], [0, 1]])
     free = Objective(np.array([0.2, 0.5]), np.array([100.0, 100]), is_logistic=True, ridge=1e-9)
     assert fit_points(fired, free) == pytest.approx([-np.log(4), np.log(4)], abs=1e-3)
     held = Objective(np.array([1.0, 5]), np.ones(2), is_logistic=False, ridge=1e5)
-    assert fit_points(fired, held, prior=np.array([0.0, 2])) == pytest.approx([2, 2], abs=1e-3)
+    assert fit_points(fired, held) == pytest.approx([3, 0], abs=1e-3)
