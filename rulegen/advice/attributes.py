@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from rulegen.model.book import RuleBook
 from rulegen.model.columns import Mask
 from rulegen.model.expressions import names_in
 from rulegen.model.outputs import DECISION_FIELDS, output_name
-from rulegen.model.statements import Decision, Input, defines
+from rulegen.model.statements import Decision, Input, Statement, defines
 from rulegen.model.text import name_key
 from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
@@ -31,32 +32,36 @@ def testable_attributes(
 ) -> GatheredAttributes:
     """Read the columns and derived values that the decision could test, as `learn` reads them."""
     book, table, decision = cases.book, cases.table, cases.decision
-    definitions = book.needed_for(name.name for name in book.attributes)
-    earlier = RuleBook(tuple(definitions[: definitions.index(decision)]))
-    barred = set(map(name_key, _barred_names(cases, ignore)))
-    barred |= {name_key(name.name) for name in book.attributes if not earlier.definition(name.name)}
-    barred |= set(
-        map(name_key, set(table.names) - {*without_holdout_columns(table, table.names, holdout)})
-    )
-    for name in earlier.derived:
-        needed = (each for d in earlier.needed_for([name.name]) for each in defines(d))
-        if any(name_key(each.name) in barred for each in needed):
-            barred.add(name_key(name.name))
+    barred = set(map(name_key, _barred_names(cases, ignore, holdout)))
+    earlier = takewhile(lambda statement: statement is not decision, book.statements)
+    # Reading may lengthen an input's list, which another decision's outcomes might not allow.
+    usable = RuleBook(tuple(each for each in earlier if _is_free_of(each, barred, book)))
+    barred |= {name_key(name.name) for name in book.attributes if name not in usable.attributes}
     # `learn` declares every column but those that were ignored, protected or of no use.
-    is_learned = any(map(_is_learned, book.decisions))
-    free = (name for name in table.names if name_key(name) and name_key(name) not in barred)
-    names = [
-        n for n in free if (book.definition(n) or not is_learned) and _is_usable(n, table, book)
-    ]
-    gathered = gather_attributes(table, names, earlier, (decision,), barred, LearnOptions(table))
+    names = [input.name for input in usable.inputs if table.find(input.name)]
+    if not any(map(_is_learned, book.decisions)):
+        names += [name for name in table.names if name_key(name) and not book.definition(name)]
+    names = [name for name in table.require_all(names) if name_key(name) not in barred]
+    names = [name for name in names if _is_readable(name, table, book)]
+    bare = Decision(decision.name, decision.type, ())
+    gathered = gather_attributes(table, names, usable, (bare,), barred, LearnOptions(table))
     return _without_leaks(gathered, cases, training)
 
 
-def _barred_names(cases: Cases, ignore: Names) -> Iterator[str]:
-    """Name what is ignored, and what holds a label, a weight, an event, an amount or a score."""
+def _is_free_of(statement: Statement, barred: set[str], book: RuleBook) -> bool:
+    """Tell whether a statement defines something that rests on no decision and no barred name."""
+    needed = book.needed_for(name.name for name in defines(statement))
+    names = (name_key(name.name) for each in needed for name in defines(each))
+    has_decision = any(isinstance(each, Decision) for each in needed)
+    return bool(needed) and not has_decision and barred.isdisjoint(names)
+
+
+def _barred_names(cases: Cases, ignore: Names, holdout: float | str | None) -> Iterator[str]:
+    """Name what is ignored, what the options and the holdout read, the labels and any scores."""
     book, table = cases.book, cases.table
     yield from (find(name, table, book).name for name in split(ignore, table))
     yield from filter(None, (cases.label_column, cases.sample.weight))
+    yield from set(table.names) - {*without_holdout_columns(table, table.names, holdout)}
     for expression in cases.facts.expressions.values():
         yield from (input.name for input in expression.plan.inputs)
     for output in book.outputs:
@@ -70,14 +75,15 @@ def _is_learned(decision: Decision) -> bool:
     return measured is not None and (measured.learned is not None or is_labelled_so)
 
 
-def _is_usable(name: str, table: Table, book: RuleBook) -> bool:
+def _is_readable(name: str, table: Table, book: RuleBook) -> bool:
+    """Tell whether a column can be read, and is no id."""
     declared = book.definition(name)
     with suppress(RulegenError):  # No rule needs the column, so a bad cell in it is no error.
         if isinstance(declared, Input):
             table.input(declared)
-        elif declared is None:
+        else:
             table.column(name, table.infer(name))
-        return isinstance(declared, Input | None) and not table.is_id(name)
+        return not table.is_id(name)
     return False
 
 

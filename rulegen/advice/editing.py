@@ -34,7 +34,8 @@ def with_condition(
 
     `declaring` is a book that declares all that the condition tests.
     """
-    words = print_expression(condition, declaring)
+    inputs = list(_inputs_to_write(rules.book, condition, declaring))
+    words = print_expression(condition, insert(rules.book, *inputs))
     if span := _looser_bound(rules, decision, at, condition):
         edits, added = [Edit(span, words)], f"{words} in place of {rules.text[slice(*span)]}"
     else:
@@ -45,7 +46,7 @@ def with_condition(
         edits = [Edit(Span(end, end), f" {added}")]
         if kind_of(written) == "expression":  # the grammar's name for a run of `or`
             edits[:0] = [Edit(Span(start, start), "("), Edit(Span(end, end), ")")]
-    return EditedText(_applied(rules, decision, edits, condition, declaring), added, at)
+    return EditedText(_applied(rules, decision, edits, inputs), added, at)
 
 
 def with_rule(
@@ -61,12 +62,12 @@ def with_rule(
     new = [Rule(condition, outcomes[0], label, more_outcomes=tuple(outcomes[1:]))]
     if default:
         new.append(Rule(None, default[0], more_outcomes=tuple(default[1:])))
-    lines = [print_rule(rule, declaring) for rule in new]
+    inputs = list(_inputs_to_write(rules.book, condition, declaring))
+    lines = [print_rule(rule, insert(rules.book, *inputs)) for rule in new]
     earlier = [rule for rule in decision.rules if rule.condition]
     last, indent = (earlier[-1], "") if earlier else (decision, _INDENT)
     edits = [line_after(rules.text, _span(last), indent + line) for line in lines]
-    changed = _applied(rules, decision, edits, condition, declaring)
-    return EditedText(changed, "\n".join(lines), len(earlier))
+    return EditedText(_applied(rules, decision, edits, inputs), "\n".join(lines), len(earlier))
 
 
 def _looser_bound(rules: RuleText, decision: Decision, at: int, new: Expression) -> Span | None:
@@ -84,10 +85,10 @@ def _looser_bound(rules: RuleText, decision: Decision, at: int, new: Expression)
 
 
 def _applied(
-    rules: RuleText, decision: Decision, edits: list[Edit], new: Expression, declaring: RuleBook
+    rules: RuleText, decision: Decision, edits: list[Edit], inputs: list[Input]
 ) -> RuleText:
-    """Make the edits, declare what the `new` condition tests, and keep the tests' meaning."""
-    book, inputs = rules.book, list(_inputs_to_write(rules.book, new, declaring))
+    """Make the edits, declare the inputs, and keep the tests' meaning."""
+    book = rules.book
     edits = [*edits, *(_declaration(rules, decision, input) for input in inputs)]
     wider = insert(book, *inputs)
     for test in book.tests if inputs else ():

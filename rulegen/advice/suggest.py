@@ -220,7 +220,7 @@ def _rows_of(subgroup: Subgroup, gathered: GatheredAttributes) -> Mask:
     """Mark the rows of its goal that meet a subgroup's condition."""
     book = RuleBook((*gathered.book.statements, Let("", subgroup.condition)))
     truth = evaluate(lower(book, [""]), gathered.columns, len(subgroup.goal.rows)).columns[""]
-    return subgroup.goal.rows & np.asarray(truth == 1)
+    return np.asarray(subgroup.goal.rows & (truth == 1))
 
 
 def _shared(one: Mask, other: Mask) -> float:

@@ -11,6 +11,7 @@ from rulegen.model.book import RuleBook
 from rulegen.model.columns import Indices, Mask, Numbers, Texts
 from rulegen.model.expressions import Constant
 from rulegen.model.types import Value
+from rulegen.support.limits import MAX_AMOUNT
 from rulegen.support.rounding import roundest
 from rulegen.tables.run import run
 
@@ -27,7 +28,7 @@ class TrainingCases:
         """Take some of the cases. `usual` is the outcome that says that no event is expected."""
         self.cases, self.decision, self.usual = cases, cases.decision, usual
         target = cases.target()
-        self.values, self.weights = target.values, cases.weights
+        self.values, self.weights = _bounded(target.values), cases.weights
         self.rows = rows & ~np.isnan(self.values) & (self.weights > 0)
         self.classes = None if cases.is_by_event else cases.classes
         self.is_estimate = target is cases.label_target and target.is_mean
@@ -44,7 +45,7 @@ class TrainingCases:
         output = self.cases.output
         found = run(book, self.cases.table, [output.name]).outcomes(output.name)
         if not isinstance(found, Texts):
-            return 1 - found if output.type.outcomes else found
+            return 1 - found if output.type.outcomes else _bounded(found)
         # Free text is numbered by its hash, so that two books number it alike.
         places = {word: at for at, word in enumerate(output.type.values)}
         numbers = [places.get(word, hash(word)) for word in found.words]
@@ -78,7 +79,7 @@ class TrainingCases:
 
     def clear_sign(self, values: Numbers, one: Mask, other: Mask) -> int:
         """Give 1 if the values are clearly higher in `one`, -1 if clearly lower, and else 0."""
-        if not (one.any() and other.any()):
+        if not (one.any() and other.any() and np.ptp(values[one | other])):
             return 0
         difference = self.mean(values, one) - self.mean(values, other)
         error = values[one | other].std() * sqrt(1 / self._size(one) + 1 / self._size(other))
@@ -95,3 +96,8 @@ class TrainingCases:
     def _size(self, rows: Mask) -> float:
         weights = self.weights[rows]
         return effective_size(weights.sum(), float(weights @ weights))
+
+
+def _bounded(values: Numbers) -> Numbers:
+    """Take a number that is too large to learn from as missing."""
+    return np.where(np.abs(values) <= MAX_AMOUNT, values, np.nan)
