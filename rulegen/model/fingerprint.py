@@ -47,7 +47,7 @@ from rulegen.model.types import Type
 def fingerprint(book: RuleBook, decision: Fitted) -> str:
     """Digest the rules and all that they read, but not comments, labels, evidence or layout."""
     digests, own = book.digests, defines(decision)[0]
-    for definition in book.needed_for([own.name]):
+    for definition in () if own in digests else book.needed_for([own.name]):
         for position, name in enumerate(defines(definition)):
             if name not in digests:
                 digests[name] = sha256(_logic(definition, position, digests).encode()).hexdigest()

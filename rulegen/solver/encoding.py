@@ -7,7 +7,17 @@ from typing import assert_never, cast
 from rulegen.model.expressions import Constant, number
 from rulegen.model.text import fold
 from rulegen.model.types import NUMBER
-from rulegen.plan.predicates import Blank, Junction, Match, Member, Predicate, SlotComparison
+from rulegen.plan.branching import branch
+from rulegen.plan.lower import MAX_DEPTH
+from rulegen.plan.predicates import (
+    Blank,
+    Junction,
+    Match,
+    Member,
+    Predicate,
+    SlotComparison,
+    slots_in_predicate,
+)
 from rulegen.plan.steps import (
     Branch,
     Choose,
@@ -15,12 +25,14 @@ from rulegen.plan.steps import (
     Compute,
     Decide,
     DecisionTree,
+    Output,
     Plan,
     PlanStep,
     Read,
     simple_predicates_in,
+    slots_used,
 )
-from rulegen.plan.terms import Apply, Chain, Slot
+from rulegen.plan.terms import Apply, Atom, Chain, Slot
 from rulegen.solver.circuit import FALSE, TRUE, Lit
 from rulegen.solver.symbolic import Symbolic, constant
 from rulegen.solver.theories.arithmetic import EXACT_RULES, ArithmeticEncoder, symbolic_value
@@ -51,8 +63,11 @@ class Encoding:
         self._arithmetic = arithmetic
         self._shapes: Counter[Hashable] = Counter()
         self._predicates: dict[Predicate, Lit] = {}
-        for step in plan.steps:
-            self.slots[step.slot] = self._step(step)
+        steps = list(map(_copy_as_choice, plan.steps))
+        self._inner = _inner_choices(steps, plan.outputs)
+        for step in steps:
+            if step.slot not in self._inner:
+                self.slots[step.slot] = self._step(step)
 
     def outcome(self, decision: str) -> Symbolic:
         return self.slots[self.plan.outcomes[decision].slot]
@@ -70,6 +85,25 @@ class Encoding:
         return self._symbolic.select(
             (when, constant(without_rounding_error(t))) for when, t in totals
         )
+
+    def fires_by_tree(self, decision: str) -> list[Lit] | None:
+        """Return literals that equal `fires`, each over only the rules that share its branch.
+
+        There are none for rules that have too little in common to make a tree.
+        """
+        if not (step := self.plan.decisions.get(decision)):
+            return self.fires[decision]
+        tree = branch(step.wins or [rule.predicate for rule in step.rules[:-1]], MAX_DEPTH)
+        if isinstance(tree, Branch) and 2 * len(tree.arms) > len(step.rules):
+            return None
+        ways: list[list[Lit]] = [[] for _ in step.rules]
+        for leaf, reached in self._leaves(tree, TRUE):
+            ways[leaf].append(reached)
+        return list(map(self._circuit.any, ways))
+
+    def option(self, decision: str, position: int) -> Symbolic:
+        """Return what one rule gives."""
+        return symbolic_value(self.plan.outcomes[decision].options[position], self.slots)
 
     def predicate(self, predicate: Predicate) -> Lit:
         if isinstance(predicate, Junction):
@@ -142,7 +176,7 @@ class Encoding:
 
     def _compute(self, step: Compute) -> Symbolic:
         term, symbolic = step.term, self._symbolic
-        if isinstance(term, Slot | Constant):
+        if isinstance(term, Constant):
             return symbolic_value(term, self.slots)
         if isinstance(term, Apply) and term.function in (*EXACT_RULES, "concat"):
             atoms = (o for o in term.operands if isinstance(o, Slot | Constant))
@@ -185,9 +219,17 @@ class Encoding:
         return (word for word in (*values, *options) if isinstance(word, str))
 
     def _chosen(self, step: Choose, leaves: list[tuple[int, Lit]]) -> Symbolic:
-        options = [symbolic_value(option, self.slots) for option in step.options]
-        chosen = self._symbolic.select((reached, options[leaf]) for leaf, reached in leaves)
-        is_total = all(option.present == TRUE for option in options)
+        options: list[tuple[Lit, Symbolic]] = []
+        pending = [(step.options[leaf], reached) for leaf, reached in reversed(leaves)]
+        while pending:
+            option, reached = pending.pop()
+            if inner := self._inner.get(option):
+                below = list(self._leaves(inner.tree, reached))
+                pending += ((inner.options[leaf], when) for leaf, when in reversed(below))
+            else:
+                options.append((reached, symbolic_value(option, self.slots)))
+        chosen = self._symbolic.select(options)
+        is_total = all(option.present == TRUE for _, option in options)
         return Symbolic(chosen.options, TRUE) if is_total else chosen
 
     def _leaves(self, tree: DecisionTree, reached: Lit) -> Iterator[tuple[int, Lit]]:
@@ -197,3 +239,26 @@ class Encoding:
         taken = self._symbolic.first_true([self.predicate(arm.predicate) for arm in tree.arms])
         for then, when in zip([*(a.then for a in tree.arms), tree.otherwise], taken, strict=True):
             yield from self._leaves(then, self._circuit.all([reached, when]))
+
+
+def _copy_as_choice(step: PlanStep) -> PlanStep:
+    """Treat a step that only copies a slot as a choice with one option."""
+    term = step.term if isinstance(step, Compute) else None
+    return Choose(step.slot, 0, (term,)) if isinstance(term, Slot) else step
+
+
+def _inner_choices(steps: Sequence[PlanStep], outputs: Sequence[Output]) -> dict[Atom, Choose]:
+    """Find the choices that serve only as one option of another, as in a chain of `if`.
+
+    They are encoded as part of that one, or each link would repeat all the options before it.
+    """
+    uses = Counter[Atom](slot for step in steps for slot in slots_used(step))
+    uses.update(output.slot for output in outputs)
+    choices = {step.slot: step for step in steps if type(step) is Choose}
+    inner: dict[Atom, Choose] = {}
+    for step in choices.values():
+        own = Counter(o for o in step.options if isinstance(o, Slot) and o in choices)
+        tests = simple_predicates_in(step) if own else ()
+        own.update(slot for test in tests for slot in slots_in_predicate(test) if slot in own)
+        inner |= {slot: choices[slot] for slot, count in own.items() if count == 1 == uses[slot]}
+    return inner

@@ -1,6 +1,7 @@
 """This module finds a case that a rule decides, or the earlier rules that prevent one."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from rulegen.model.book import RuleBook
@@ -40,6 +41,7 @@ class Reachability:
         self.solver = Solver(self.lowered, effort=effort)
         self.encoding = self.solver.encode(self.lowered)
         self.is_large = sum(len(decision.rules) for decision in book.decisions) > _LARGE
+        self._fires_by_tree = cache(self.encoding.fires_by_tree)
 
     def rule_refs(self, decision: Decision) -> list[RuleRef]:
         return [RuleRef(decision, at) for at in range(len(self.encoding.fires[decision.name]))]
@@ -58,6 +60,23 @@ class Reachability:
 
     def fires(self, rule: RuleRef) -> Lit:
         return self.encoding.fires[rule.decision.name][rule.position]
+
+    def is_surely_live(self, rule: RuleRef, given: Sequence[Lit]) -> bool:
+        """Look for a case that fires a rule of a large file, heeding only the rules near it."""
+        fires = self._fires_locally(rule)
+        if fires is None or not self.solver.circuit.is_exact(fires):
+            return False
+        return self.solver.scratch_sat().solve([fires, *given]) is True
+
+    def is_surely_alone(self, rule: RuleRef) -> bool:
+        """Try to prove in the same way that no earlier rule takes any of a rule's cases."""
+        if (fires := self._fires_locally(rule)) is None:
+            return False
+        return self.solver.scratch_sat().solve([self.matches(rule), -fires]) is False
+
+    def _fires_locally(self, rule: RuleRef) -> Lit | None:
+        literals = self._fires_by_tree(rule.decision.name) if self.is_large else None
+        return literals[rule.position] if literals else None
 
     def witness(self, rule: RuleRef, *also: Lit, minimal: bool = True) -> SolverResult:
         """Find a case that the rule decides and that makes the literals in `also` true."""

@@ -11,6 +11,7 @@ from rulegen.solver.circuit import ONLY_BLANK, TRUE, Bound, Circuit, Interval, L
 # Work is counted in the solver's conflicts, not in seconds, so that answers repeat.
 _CONFLICTS = 8_000
 _REFILL_PER_ANSWER = 25
+_FRUITFUL_SHARE, _FRUITLESS_MODELS = 0.02, 32
 
 
 class WorkBudget:
@@ -39,7 +40,7 @@ class SatSolver:
         self._circuit = circuit
         self._budget = budget
         self._solver = Minisat22([[TRUE]])
-        self._conflicts = 0
+        self.questions = self._conflicts = 0
         self._ids: dict[Lit, int] = {TRUE: TRUE, -TRUE: -TRUE}  # MiniSat has its own numbering.
         self._bounds: dict[Variable, list[tuple[float, Lit]]] = {}
         self._model: list[int] = []
@@ -51,12 +52,22 @@ class SatSolver:
     def solve(self, literals: Sequence[Lit]) -> bool | None:
         """Say whether the literals can all be true, or return None if the budget runs out."""
         self.load(literals)
+        self.questions += 1
         self._model = []
         self._solver.conf_budget(self._budget.for_one_question)
         answer: bool | None = self._solver.solve_limited([self._ids[part] for part in literals])
         before, self._conflicts = self._conflicts, self._solver.accum_stats()["conflicts"]
         self._budget.spend(self._conflicts - before, answer is not None)
         return answer
+
+    def not_shown_possible(self, literals: Sequence[Lit]) -> set[Lit]:
+        """Strike off the literals that some model makes true, while each model shows several."""
+        self.load(literals)
+        left, tries = list(dict.fromkeys(literals)), _FRUITLESS_MODELS
+        while left and tries and self.solve([left[len(left) // 2]]):
+            before, left = len(left), [literal for literal in left if not self.holds(literal)]
+            tries -= len(left) > before * (1 - _FRUITFUL_SHARE)
+        return set(left)
 
     def require(self, literal: Lit) -> None:
         """Make the literal true in every later model."""

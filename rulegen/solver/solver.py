@@ -32,6 +32,7 @@ Assignment = dict[str, Value]
 
 _MODELS_PER_QUESTION = 40
 _SEARCHES_PER_QUESTION = 10
+_QUESTIONS_PER_SCRATCH = 100
 _FRUITLESS_ROUNDS = 1_500  # After this much failed local search, only proofs are tried.
 
 
@@ -72,12 +73,21 @@ class Solver:
         self._bounding = BranchAndBound(self.circuit, is_thorough=effort > 1)
         self._rounds_left = _FRUITLESS_ROUNDS
         self._searches: dict[frozenset[tuple[Variable, Interval]], SearchResult] = {}
-        self.sat = self.fresh_sat()
+        self.sat, self._scratch = self.fresh_sat(), self.fresh_sat()
         self.lemmas: list[Lit] = []  # These are the facts about arithmetic that `sat` has learned.
 
     def fresh_sat(self) -> SatSolver:
         """Return an empty SAT solver, which is quicker for a question about part of a file."""
         return SatSolver(self.circuit, self._budget)
+
+    def scratch_sat(self) -> SatSolver:
+        """Return a SAT solver for one of many small questions, which holds only the recent ones.
+
+        An answer takes time for all that a solver holds, and loading it anew takes far longer.
+        """
+        if self._scratch.questions >= _QUESTIONS_PER_SCRATCH:
+            self._scratch = self.fresh_sat()
+        return self._scratch
 
     def variable(self, input: Input) -> Variable:
         return self.variables[input_key(input.name, input.type)]

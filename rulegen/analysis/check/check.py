@@ -56,7 +56,11 @@ class _Checks:
         yield from self._unused(Input, "an unused input does no harm, and tables may leave it out")
         if self._book.decisions:
             yield from self._unused(Let, f"only {mention('derived', True)} shows such a value")
-        for let in self._flags:
+        truths = [self._reach.truth(let.expression) for let in self._flags]
+        doubted = self._solver.fresh_sat().not_shown_possible(truths)
+        for let in (
+            let for let, truth in zip(self._flags, truths, strict=True) if truth in doubted
+        ):
             if clash := ConditionAnalysis(self._reach, let.expression).contradiction():
                 message = f"`{let.name}` can never be true: {self._clash(clash)}"
                 yield self._finding("impossible condition", let, message)
@@ -109,7 +113,8 @@ class _Checks:
         if clash := parts.contradiction():
             yield self._impossible(ref, clash)
             return
-        overlap = list(self._overlap(ref)) if ref.decision.policy == "unique" else []
+        may_overlap = ref.decision.policy == "unique" and not reach.is_surely_alone(ref)
+        overlap = list(self._overlap(ref)) if may_overlap else []
         yield from overlap or self._liveness(ref)
         for part, is_impossible, why in parts.redundant_parts():
             text = self._text(part)
@@ -150,6 +155,8 @@ class _Checks:
         rule, reach, solver = ref.decision.rules[ref.position], self._reach, self._solver
         fires = reach.fires(ref)
         ordinary = [*solver.all_listed, *(solver.all_present if self._blank_hints_left else ())]
+        if reach.is_surely_live(ref, ordinary):
+            return
         fires_ordinarily = solver.sat.solve([fires, *ordinary])
         if fires_ordinarily and solver.circuit.is_exact(fires):
             return

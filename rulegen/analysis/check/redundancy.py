@@ -20,7 +20,7 @@ class RedundantPart(NamedTuple):
 class ConditionAnalysis:
     def __init__(self, reach: Reachability, condition: Expression) -> None:
         self._reach = reach
-        self._sat = reach.solver.fresh_sat()
+        self._sat = reach.solver.scratch_sat()
         self._condition = condition
 
     def contradiction(self) -> list[Expression]:

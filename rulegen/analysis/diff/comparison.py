@@ -1,6 +1,6 @@
 """Compares two versions of one decision over every possible case."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from functools import partial
 from math import isclose
@@ -16,16 +16,17 @@ from rulegen.model.types import Value
 from rulegen.plan.lower import lower
 from rulegen.plan.steps import NO_RULE
 from rulegen.solver.case_runner import CaseRunner
-from rulegen.solver.circuit import FALSE, Lit
+from rulegen.solver.circuit import FALSE, TRUE, Lit
 from rulegen.solver.domains import input_key, is_all_listed
 from rulegen.solver.encoding import Encoding
 from rulegen.solver.lowered_book import LoweredBook
 from rulegen.solver.reachability import id_at
 from rulegen.solver.solver import Assignment, Solver
-from rulegen.solver.symbolic import constant
+from rulegen.solver.symbolic import Symbolic, constant
 from rulegen.support.rounding import ROUNDING_ERROR
 
 _MOST_MOVES = 100
+_MOST_NEWLY_ABOVE = 200
 _NO_SUCH_RULE = "no such rule"
 
 
@@ -40,6 +41,9 @@ class DecisionVersion:
         self._runner = lowered.runner
         written = cast(Decision, self.book.definition(decision.name))  # with all its outputs
         self._rules = dict(zip(written.rule_ids, written.rules, strict=True))
+
+    def option(self, position: int) -> Symbolic:
+        return self.encoding.option(self.decision.name, position)
 
     def result(self, case: Assignment) -> Side:
         """Decide a case with the evaluator. Of several rules that fire, it names the first."""
@@ -82,13 +86,14 @@ class _ChangeFinder:
     def __init__(self, solver: Solver, old: DecisionVersion, new: DecisionVersion) -> None:
         self._solver = solver
         self._old, self._new = old, new
+        self._is_retyped = len({input_key("", v.decision.attribute.type) for v in (old, new)}) > 1
         self._kinds: list[Change] = []
         self._moves: dict[tuple[Value, Value], Lit] = {}
 
     def changes(self, most_kinds: int) -> Changes:
         solver, differs = self._solver, self._differs()
         undecided: list[str | None] = []
-        for id, fires in self._old.fires.items() if differs != FALSE else ():
+        for id, fires in self._affected_rules() if differs != FALSE else ():
             wanted = [fires, differs]
             while solver.sat.solve(wanted) is not False:
                 if len(self._kinds) == most_kinds:
@@ -100,6 +105,33 @@ class _ChangeFinder:
                     break
                 wanted.append(-self._new.fires[self._record(case).new.rule])
         return Changes(tuple(self._kinds), True, tuple(undecided))
+
+    def _affected_rules(self) -> Iterator[tuple[str | None, Lit]]:
+        """Yield the old rules that may lose cases, each with the literal that says it fires.
+
+        A rule that the new file has too can lose them only to rules that are newly above it.
+        """
+        old, new, solver = self._old, self._new, self._solver
+        if not (old.decision.stops_at_first and new.decision.stops_at_first) or self._is_retyped:
+            yield from old.fires.items()
+            return
+        was, now = (each.encoding.matches[each.decision.name] for each in (old, new))
+        positions = {matches: at for at, matches in reversed(list(enumerate(now)))}
+        passed: set[Lit] = set()
+        newly_above: dict[Lit, None] = {}
+        end = 0  # of the new rules that have been looked at
+        for at, (id, fires) in enumerate(old.fires.items()):
+            twin = positions.get(was[at])
+            is_kept = twin is not None and twin - end + len(newly_above) <= _MOST_NEWLY_ABOVE
+            if twin is not None and is_kept:
+                newly_above |= dict.fromkeys(m for m in now[end:twin] if m not in passed)
+                end = max(end, twin)
+                is_kept = old.option(at) == new.option(twin)
+            passed.add(was[at])
+            newly_above.pop(was[at], None)
+            is_taken = solver.circuit.any(newly_above) if is_kept else TRUE
+            if not is_kept or solver.scratch_sat().solve([was[at], is_taken]) is not False:
+                yield id, fires
 
     def changed_shares(self, most_kinds: int) -> Changes:
         """Compare a `sum` or `all`, in which a kind is the cases that one rule's edit changes."""
@@ -142,7 +174,7 @@ class _ChangeFinder:
 
     def _differs(self) -> Lit:
         old, new = self._old, self._new
-        if input_key("", old.decision.attribute.type) != input_key("", new.decision.attribute.type):
+        if self._is_retyped:
             return self._solver.circuit.any([old.outcome.present, new.outcome.present])
         return -self._solver.symbolic.same(old.outcome, new.outcome)
 

@@ -17,7 +17,8 @@ def redeclared(
 ) -> tuple[Redeclared, ...]:
     """Find the inputs whose values are valid for one of the decisions in only one of the files."""
     pairs: dict[tuple[Input | None, Input | None], None] = {}
-    for names in pairs_of_names:
+    is_constrained = any(input.is_constrained for input in (*old.inputs, *new.inputs))
+    for names in pairs_of_names if is_constrained else ():
         was, now = (
             {input_key(input.name, input.type): input for input in book.inputs_for([name])}
             for book, name in zip((old, new), names, strict=True)
