@@ -86,12 +86,12 @@ def tenfold(folder: Path) -> Iterator[list[str]]:
 def main(rows: int) -> None:
     with TemporaryDirectory() as name:
         prepare(Path(name), rows)
-        peers = ["pandas + scikit-learn", "times as fast (target 3)"]
-        copy = ["Polars, read and write", "times as long (target 1.5)"]
+        peers = ["pandas + scikit-learn", "times as fast"]
+        copy = ["Polars, read and write", "times as long"]
         print_table([f"{rows:,} rows", "rulegen", *peers, *copy], beside_peers(Path(name)))
         sizes = [f"{rows:,} rows", f"{10 * rows:,} rows"]
-        targets = ["times as long (target 12)", "peak MB (target 1,000)"]
-        print_table(["Format", *sizes, *targets], tenfold(Path(name)))
+        growth = ["times as long", "peak MB"]
+        print_table(["Format", *sizes, *growth], tenfold(Path(name)))
 
 
 if __name__ == "__main__":

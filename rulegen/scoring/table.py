@@ -11,7 +11,7 @@ import polars as pl
 
 from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.model.book import RuleBook
-from rulegen.model.columns import Mask, Texts
+from rulegen.model.columns import Mask, Numbers, Texts
 from rulegen.model.text import name_key
 from rulegen.model.types import NUMBER
 from rulegen.plan.steps import Output, Plan
@@ -44,6 +44,7 @@ from rulegen.tables.where import Where
 from rulegen.tables.write.earlier import is_earlier_output
 from rulegen.tables.write.files import as_csv_file, format_of, write
 from rulegen.tables.write.frames import Added, extended, taken
+from rulegen.targets.python.runtime.numbers import shortened
 
 _Filter = Callable[[Table], Mask]
 
@@ -71,20 +72,21 @@ def score_file(book: RuleBook, plan: Plan, options: ScoreOptions) -> None:
     is_own = partial(is_earlier_output, added=added, derived=[each.name for each in book.derived])
     inputs = book.source, options.file_of(options.data)
     guard_output(output, *inputs, force=options.force, is_own=is_own)
-    format_of(output)  # a name that cannot be written is refused before the work too
+    # A name that cannot be written is refused before the work too.
+    is_text = format_of(output) in (".csv", ".tsv")
     is_on_screen = str(output) == "-" and sys.stdout is not None and sys.stdout.isatty()
     with (
         opened(options.data, options, plan.inputs) as origin,
         progress("Scoring", not is_on_screen) as advance,
     ):
-        batches = _Scorer(book, plan, options).batches(origin, advance)
+        batches = _Scorer(book, plan, options, is_text).batches(origin, advance)
         write(batches, output, origin, options.strict, _numeric_columns(plan, options))
 
 
 def score_as_csv(book: RuleBook, plan: Plan, options: ScoreOptions) -> bytes:
     """Give what `score_file` would write to a CSV file, without writing one."""
     with opened(options.data, options, plan.inputs) as origin:
-        return as_csv_file(_Scorer(book, plan, options).batches(origin), origin)
+        return as_csv_file(_Scorer(book, plan, options, is_text=True).batches(origin), origin)
 
 
 def _numeric_columns(plan: Plan, options: ScoreOptions) -> set[str]:
@@ -93,6 +95,13 @@ def _numeric_columns(plan: Plan, options: ScoreOptions) -> set[str]:
     codes = options.missing_words
     names = {i.name for i in numbers if not any(map(starts_like_formula, (*i.missing, *codes)))}
     return names - {options.prefix + output.name for output in plan.outputs}
+
+
+def _without_noise(amounts: Numbers) -> Numbers:
+    """Turn 3.3000000000000003 into 3.3, as the exported script does."""
+    with np.errstate(all="ignore"):
+        short, is_same = shortened(amounts)
+    return np.where(is_same, short, amounts)
 
 
 def kept_columns(table: Table, plan: Plan, options: ScoreOptions) -> tuple[str, ...]:
@@ -116,6 +125,7 @@ class _Scorer:
     book: RuleBook
     plan: Plan
     options: ScoreOptions
+    is_text: bool = False  # whether the rows will be spelled out, for people to read
 
     def frame(self, frame: Any) -> Any:
         if not (
@@ -202,7 +212,9 @@ class _Scorer:
         def added(output: Output) -> Added:
             column = evaluation.column(output)
             if output.field == "value" and not isinstance(column, Texts):
-                column = column.copy()  # it may be the caller's own array, under another name
+                # It may be the caller's own array under another name, so it is always copied.
+                is_spelled = self.is_text and output.type == NUMBER
+                column = _without_noise(column) if is_spelled else column.copy()
             return Added(self.options.prefix + output.name, output.type, column)
 
         return extended(frame, kept, rows, in_parallel(added, self.plan.outputs, len(table)))

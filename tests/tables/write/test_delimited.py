@@ -171,3 +171,15 @@ def test_the_bytes_of_a_scored_file_can_be_had_without_one():
     found = score_as_csv(AMOUNTS.book, AMOUNTS.plan(), ScoreOptions(data="in.csv"))
     assert found == Path("out.csv").read_bytes()
     assert b"1,5;'=1;lo" in found
+
+
+def test_csv_spells_an_amount_without_binary_noise_and_parquet_keeps_the_float():
+    rules = rulegen.parse("input a: number\ninput b: number\ndecide d: number\n  else a + b\n")
+    sums = {"1.1,2.2": "3.3", "-0.1,-0.2": "-0.3", "1e-10,0": "1e-10", "1e305,0": "1e+305"}
+    sums |= {"0.1234567,0": "0.1234567", "1,1e-13": "1.0000000000001", "1,": ""}
+    Path("in.csv").write_text("\n".join(["a,b", *sums]))
+    rules.score("in.csv", output="out.csv")
+    assert [row[2] for row in rows_of("out.csv")[1:]] == list(sums.values())
+    assert run_script(rules, "in.csv").stdout == Path("out.csv").read_bytes()
+    rules.score("in.csv", output="out.parquet")
+    assert pl.read_parquet("out.parquet")["d_outcome"][0] == 1.1 + 2.2

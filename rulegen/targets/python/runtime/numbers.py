@@ -6,6 +6,7 @@ A mark is "point" or "comma". The patterns mean the same to `re` and to Polars.
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 from rulegen.model.text import trim
 from rulegen.targets.python.runtime.cells import read_word
@@ -53,6 +54,12 @@ def number_readings(cells: Sequence[str]) -> dict[str, dict[str, str]]:
                 plain = plain.replace(old, new)
             readings[mark] = dict(zip(written, plain.split("\n")))
     return readings
+
+
+def shortened(number: Any) -> tuple[Any, Any]:
+    """Round a float or an array to six decimals, and tell where that only drops binary noise."""
+    short = (number * 1e6 + 0.5) // 1 / 1e6
+    return short, (abs(short - number) <= 2e-15 * abs(number)) & (abs(number) < 1e9)
 
 
 def customary_mark(

@@ -15,6 +15,7 @@ from rulegen.targets.python.runtime.numbers import (
     CURRENCY,
     customary_mark,
     number_readings,
+    shortened,
 )
 from rulegen.targets.python.runtime.summaries import (
     FOOT_ROWS,
@@ -40,10 +41,12 @@ def run_script(
 ) -> None:
     """Copy CSV from standard input to standard output, with the decisions' columns added."""
     import csv
+    import gc
     import sys
     from contextlib import suppress
     from types import SimpleNamespace
 
+    gc.disable()  # the rows hold no cycles, and searching them takes a third of the time
     try:
         with open(0, "rb", closefd=False) as source:
             text = source.read().decode("utf-8-sig")
@@ -81,6 +84,8 @@ def scored_rows(
 
     If the inputs declare what is valid, `invalid` gets the line and fault of each row that is not.
     """
+    from functools import lru_cache
+
     table = separator, lines, columns = read_table(text, inputs)
     faults = []  # type: list[tuple[str, str, object]]
     handlers = [] if invalid is None else [lambda *fault: faults.append(fault)]
@@ -98,24 +103,26 @@ def scored_rows(
         for name, cells in (columns if separator == ";" else written.items())
         if separator == ";" or converters.get(name) is convert_numbers
     )
-    rows = []
-    for row, line in enumerate(lines):
+    spell = lru_cache(maxsize=4096, typed=True)(lambda value: as_cell(value, has_commas))
+    rows = [names]  # type: list[Sequence[object]]
+    grid = zip(*(cells for _, cells in columns))
+    for own, line, *case in zip(grid, lines, *values.values()):
         faults.clear()
         try:
-            added = decide({name: cells[row] for name, cells in values.items()}, *handlers).values()
+            added = decide(dict(zip(values, case)), *handlers).values()
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from None
         if faults and invalid is not None:
             invalid[line] = describe_invalid(*faults[0])
-        shown = [as_cell(value, has_commas) for value in added]
-        rows.append([cells[row] for _, cells in columns] + shown)
-    return separator, [names, *rows]
+        rows.append([*own, *map(spell, added)])
+    return separator, rows
 
 
 def as_cell(value: object, has_decimal_commas: bool) -> object:
     """Spell an added value as the table spells its own."""
-    if isinstance(value, float) and has_decimal_commas:
-        return str(value).replace(".", ",")
+    if isinstance(value, float):
+        short, is_same = shortened(value)
+        return str(short if is_same else value).replace(".", "," if has_decimal_commas else ".")
     return str(value).lower() if isinstance(value, bool) else value
 
 
@@ -156,8 +163,11 @@ def read_table(text: str, inputs: Sequence[str]) -> CsvTable:
         if trim(name) or any(map(trim, cells))
     ]
     lines, grid = list(rows), list(zip(*(cells for _, cells in columns)))
-    is_label = re.compile(LABEL).search
-    labelled = {at: row for at, row in enumerate(grid) if any(map(is_label, row[:LABEL_COLUMNS]))}
+    leading = {cell for _, cells in columns[:LABEL_COLUMNS] for cell in cells}
+    labels = set(filter(re.compile(LABEL).search, leading))
+    labelled = {
+        at: row for at, row in enumerate(grid) if not labels.isdisjoint(row[:LABEL_COLUMNS])
+    }
     suspects = find_suspects(labelled, grid[-FOOT_ROWS:], len(grid))
     for at, kind in suspects.items():
         if kind == "name" and len(suspects) == 1 and not may_be_subtotal(grid, at):
@@ -194,7 +204,7 @@ def read_rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, li
     import re
 
     csv.field_size_limit(2**31 - 1)
-    is_padded = bool(re.search(f'(?:^|[\r\n{separator}]) +"', text))
+    is_padded = ' "' in text and bool(re.search(f'(?:^|[\r\n{separator}]) +"', text))
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=is_padded, strict=strict)
     line = 1
@@ -207,7 +217,7 @@ def read_rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, li
 
 
 def convert_numbers(name: str, cells: Sequence[str], table: CsvTable) -> Sequence[object]:
-    """Rewrite `1.234,5`, `$12` and `25%` as plain numbers, if the table leaves no doubt."""
+    """Read `1.234,5`, `$12` and `25%` as numbers, if the table leaves no doubt."""
     import re
 
     separator, lines, columns = table
@@ -218,7 +228,8 @@ def convert_numbers(name: str, cells: Sequence[str], table: CsvTable) -> Sequenc
                 raise ValueError(f"line {line}: `{name}` is not a number: {cell!r}")
         raise ValueError(f"`{name}` has both decimal points and decimal commas")
     words = next(iter(readings.values()))
-    units = {"".join(re.findall(f"{CURRENCY}|%", cell)) for cell in set(cells) if read_word(cell)}
+    distinct, units_in = set(cells), re.compile(f"{CURRENCY}|%").findall
+    units = {"".join(units_in(cell)) for cell in distinct if read_word(cell)}
     if len(units if "%" in units else units - {""}) > 1:
         raise ValueError(f"`{name}` is not all in one unit")
     if len(readings) == 2 and readings["point"] != readings["comma"]:
@@ -236,7 +247,8 @@ def convert_numbers(name: str, cells: Sequence[str], table: CsvTable) -> Sequenc
             line, cell = next(pair for pair in zip(lines, cells) if re.search("[.,]", pair[1]))
             raise ValueError(f"line {line}: `{name}` is ambiguous: {cell!r} may be thousands")
         words = readings[mark]
-    return [words.get(trim(cell)) for cell in cells]
+    numbers = {cell: float(words[trim(cell)]) for cell in distinct if trim(cell) in words}
+    return list(map(numbers.get, cells))
 
 
 def convert_dates(name: str, cells: Sequence[str], table: CsvTable) -> Sequence[object]:
