@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,8 +32,8 @@ class Texts:
     def __getitem__(self, rows: Indices | Mask | slice) -> "Texts":
         return Texts(self.codes[rows], self.words)
 
-    def take(self, rows: Indices) -> "Texts":
-        return Texts(self.codes.take(rows), self.words)
+    def take(self, rows: Indices, mode: Literal["raise", "wrap"] = "raise") -> "Texts":
+        return Texts(self.codes.take(rows, mode=mode), self.words)
 
     def recoded(self, codes: dict[str, int]) -> Indices:
         """Give each row's code in `codes`, to which the words that it lacks are added."""
@@ -65,6 +65,13 @@ def without(column: Numbers, codes: Sequence[float | bool | date]) -> Numbers:
         return column
     is_code = is_among(column, map(as_number, codes))
     return np.where(is_code, np.array([np.nan], column.dtype), column)
+
+
+def without_infinities(column: Numbers) -> Numbers:
+    """Make infinities missing, copying the column only if it has any."""
+    if not np.count_nonzero(is_infinite := np.isinf(column)):
+        return column
+    return np.where(is_infinite, np.array([np.nan], column.dtype), column)
 
 
 def column_of(values: Sequence[Value], type: Type) -> Column:

@@ -15,8 +15,8 @@ _LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 def widened(numbers: NDArray[Any]) -> NDArray[np.float64]:
     """Give each number as the 64-bit float nearest to the shortest decimal that identifies it."""
-    if numbers.dtype == np.float64:
-        return numbers
+    if numbers.dtype == np.float64 or numbers.dtype.kind != "f":
+        return numbers.astype(np.float64, copy=False)
     if numbers.dtype == np.float16:
         distinct, positions = np.unique(numbers.view(np.uint16), return_inverse=True)
         return _printed(distinct.view(np.float16))[positions]

@@ -206,7 +206,7 @@ class _Scorer:
         rows = None if where is None else where(table)
         if rows is not None:
             table = table.take(rows)
-        evaluation = run_plan(self.plan, table)
+        evaluation = run_plan(self.plan, table, finds_unknowns=True)
         warnings.count(table, evaluation)
 
         def added(output: Output) -> Added:

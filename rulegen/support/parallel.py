@@ -45,4 +45,5 @@ def each_slice(work: Callable[[slice], _Result], rows: int, size: int) -> list[_
 
 
 def _threads(rows: int) -> int:
-    return max(1, min(rows // _ROWS_PER_THREAD, os.cpu_count() or 1, _MOST_THREADS))
+    wanted = min(rows // _ROWS_PER_THREAD, _MOST_THREADS)
+    return min(wanted, os.cpu_count() or 1) if wanted > 1 else 1

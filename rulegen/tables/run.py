@@ -4,16 +4,14 @@ from collections.abc import Container, Iterable, Mapping
 
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Column
-from rulegen.model.types import NUMBER
 from rulegen.plan.lower import lower
 from rulegen.plan.steps import Plan, Read
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import shown
 from rulegen.support.parallel import in_parallel
-from rulegen.tables.read.frames import SOURCE
 from rulegen.tables.table import Table
 from rulegen.tables.values.texts import as_text
-from rulegen.targets.numpy.evaluate import Evaluation, evaluate
+from rulegen.targets.numpy.evaluate import Evaluation
 
 _COLUMNS_PER_THREAD = 4
 
@@ -31,18 +29,23 @@ def require_inputs(plan: Plan, table: Table, given: Container[str] = ()) -> None
             _refuse_stored(table, step)
 
 
-def run_plan(plan: Plan, table: Table, given: Mapping[str, Column] | None = None) -> Evaluation:
+def run_plan(
+    plan: Plan,
+    table: Table,
+    given: Mapping[str, Column] | None = None,
+    *,
+    finds_unknowns: bool = False,
+) -> Evaluation:
     """Run a plan on a table's columns, and on any inputs whose values are `given`."""
     given = given or {}
     require_inputs(plan, table, given)
-    # A frame's numbers are handed over as they are, which is no work for threads.
-    converted = sum(input.type != NUMBER or table.source != SOURCE for input in plan.inputs)
+    needed = [input for input in plan.inputs if input.name not in given]
     columns = in_parallel(
         lambda input: (input.name, table.input(input, as_stored=True)),
-        [input for input in plan.inputs if input.name not in given],
-        len(table) * converted // _COLUMNS_PER_THREAD,
+        needed,
+        len(table) * len(needed) // _COLUMNS_PER_THREAD,
     )
-    return evaluate(plan, {**dict(columns), **given}, len(table))
+    return Evaluation(plan, {**dict(columns), **given}, len(table), finds_unknowns)
 
 
 def _refuse_stored(table: Table, step: Read) -> None:

@@ -36,15 +36,21 @@ class Table:
     """Holds named columns of equal length, and each row's line number in the source."""
 
     def __init__(
-        self, cells: Mapping[str, pl.Series], lines: Indices | range, context: ReadContext
+        self,
+        cells: Mapping[str, pl.Series],
+        lines: Indices | range,
+        context: ReadContext,
+        stored: Callable[[int], Numbers | None] = lambda position: None,
     ) -> None:
         self.context = context
         self.source = context.name
         self.names = tuple(cells)
+        self._positions = {name: position for position, name in enumerate(self.names)}
         # After `take`: the table that the rows were taken from, and their positions in it.
         self.parent: Table | None = None
         self.rows: Indices | None = None
         self._cells = cells
+        self._stored = stored  # gives a frame's column, if it holds plain numbers
         self._lines = lines
         self._raw_columns: dict[str, RawColumn] = {}
         self._columns: dict[tuple[str, Type, tuple[str, ...]], Column] = {}
@@ -104,17 +110,18 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """Return the table's spelling of a column name, ignoring letter case and padding."""
-        found = self._by_key.get(name_key(name), [])
-        if len(found) > 1 and name not in found:
+        if name in self._positions:
+            return name
+        if len(found := self._by_key.get(name_key(name), [])) > 1:
             raise RulegenError(
                 f"{shown(name)} could be any of the columns {listing(map(shown, found))}",
                 help="rename one of them",
                 place=self.source,
             )
-        return name if name in found else next(iter(found), None)
+        return next(iter(found), None)
 
     def require(self, name: str) -> str:
-        return self.require_all([name])[0]
+        return name if name in self._positions else self.require_all([name])[0]
 
     def require_all(self, names: Iterable[str]) -> list[str]:
         """Return the table's spelling of each name, or raise one error for all absent columns."""
@@ -142,9 +149,15 @@ class Table:
     def input(self, input: Input, *, as_stored: bool = False) -> Column:
         """Read an input as it is declared, and refuse a value that is nearly a listed one.
 
-        `as_stored` leaves infinities and narrow floats for the evaluator, which is quicker.
+        `as_stored` leaves infinities, integers and narrow floats to the evaluator, for speed.
         """
-        raw = self._raw(self.require(input.name))
+        name = self.require(input.name)
+        is_plain = input.type.kind == "number" and not (
+            input.missing or self.context.options.missing_words
+        )
+        if as_stored and is_plain and (numbers := self._stored(self._positions[name])) is not None:
+            return numbers
+        raw = self._raw(name)
         if as_stored and input.type == NUMBER and raw.cells.dtype.is_float():
             return convert(raw, NUMBER, input.missing)
         column = self.column(raw.name, input.type, input.missing, infinities=as_stored)

@@ -3,7 +3,7 @@
 from rulegen.model.columns import column_of, values_of
 from rulegen.model.text import trim
 from rulegen.plan.lower import lower, with_derived
-from rulegen.targets.numpy.evaluate import evaluate
+from rulegen.targets.numpy.evaluate import Evaluation
 from rulegen.targets.python.module import to_python
 
 REASONS = 3  # for each sum
@@ -16,7 +16,7 @@ def evaluation_of(book, cases, validated=False):
         input.name: column_of([_cell(case[input.name]) for case in cases], input.type)
         for input in plan.inputs
     }
-    return evaluate(plan, columns, len(cases))
+    return Evaluation(plan, columns, len(cases), finds_unknowns=True)
 
 
 def run_arrays(book, cases, validated=False):

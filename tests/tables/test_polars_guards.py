@@ -50,12 +50,15 @@ def test_all_works_if_polars_has_not_been_used(examples):
 def test_after_polars_was_used_only_what_needs_its_threads_is_refused(examples):
     before = (
         "from rulegen.sklearn import RuleClassifier; pl.read_csv('weather.csv'); "
-        "X = numbers[['x']][:20]; model = RuleClassifier(method='id3').fit(X, X['x'] > 9)"
+        "X = numbers[['x']][:20]; model = RuleClassifier(method='id3').fit(X, X['x'] > 9); "
+        "nulls = pl.DataFrame({'x': [1.0, None] * 150_000})"
     )
     plain = [
         "weather.decide('rain, cold, normal, windy')",
         "rules.score(numbers)",
+        "rules.score(nulls)",
         "model.predict(X)",
+        "model.predict(X.to_numpy())",
     ]
     results = in_a_fork(examples, 0.2, before, plain + ON_TABLES)
     assert results == ["done"] * len(plain) + ["refused"] * len(ON_TABLES)

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import timedelta
 from decimal import Decimal
 from functools import cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from rulegen.model.text import SPACES
 from rulegen.support.errors import RulegenError, require_unicode
@@ -18,10 +20,14 @@ from rulegen.tables.options import ReadOptions
 from rulegen.tables.polars_guards import importing
 from rulegen.tables.read.layout import distinct_names
 from rulegen.tables.table import Table
-from rulegen.tables.values.texts import as_text, categorical, is_categorical
+from rulegen.tables.values.convert import floats_of
+from rulegen.tables.values.texts import as_text, categorical, looked_up
 from rulegen.targets.python.runtime.cells import read_number, read_text
 
 SOURCE = "data frame"
+
+_FLOATS = (np.float64, np.float32)
+_TO_CONVERT = (pl.Int128, pl.UInt128, pl.Float16, pl.Decimal)
 
 
 def is_a(frame: object, library: str, *classes: str) -> bool:
@@ -33,19 +39,7 @@ def is_a(frame: object, library: str, *classes: str) -> bool:
 def table_of(frame: Any, options: ReadOptions) -> Table:
     context = ReadContext(SOURCE, options)
     if is_a(frame, "pandas", "DataFrame"):
-        names = _names([str(label) for label in frame.columns], context)
-        kinds = zip(names, frame.dtypes, strict=True)
-        context.categorical = frozenset(name for name, kind in kinds if kind.name == "category")
-        context.ordered = {
-            name: _spelled(_typed(kind.categories.to_list()))
-            for name, kind in zip(names, frame.dtypes, strict=True)
-            if getattr(kind, "ordered", False)
-        }
-        return Table(
-            _LazyColumns(names, lambda at: _from_pandas(frame.iloc[:, at])),
-            range(1, len(frame) + 1),
-            context,
-        )
+        return _pandas_table(frame, context)
     if is_a(frame, "pyarrow", "Table", "RecordBatch"):
         names = _names(frame.column_names, context)
         kinds = zip(names, frame.schema.types, strict=True)
@@ -57,7 +51,45 @@ def table_of(frame: Any, options: ReadOptions) -> Table:
         )
     frame = as_polars(frame)
     context.categorical, context.ordered = categorical_columns(frame), orders_in(frame)
-    return Table(frame.to_dict(), range(1, frame.height + 1), context)
+    cells = _LazyColumns(frame.columns, frame.to_series)
+    return Table(
+        cells, range(1, frame.height + 1), context, lambda at: _numbers(frame.to_series(at))
+    )
+
+
+def _pandas_table(frame: Any, context: ReadContext) -> Table:
+    names = _names(list(map(str, frame.columns.tolist())), context)
+    kinds = zip(names, frame.dtypes.tolist(), strict=True)
+    categories = {name: kind for name, kind in kinds if is_a(kind, "pandas", "CategoricalDtype")}
+    context.categorical = frozenset(categories)
+    context.ordered = {
+        name: _spelled(_typed(kind.categories.to_list()))
+        for name, kind in categories.items()
+        if kind.ordered
+    }
+    # The public way makes a Series, which takes longer than deciding a few thousand rows.
+    stored = getattr(frame, "_get_column_array", lambda at: frame.iloc[:, at].array)
+    cells = _LazyColumns(names, lambda at: _from_pandas(frame.iloc[:, at]))
+    return Table(
+        cells, range(1, len(frame) + 1), context, cache(lambda at: _pandas_numbers(stored(at)))
+    )
+
+
+def _pandas_numbers(array: Any) -> NDArray[Any] | None:
+    """Give a pandas column's numbers for NumPy, with NaN for blanks, if they are plain ones."""
+    dtype = getattr(array.dtype, "numpy_dtype", array.dtype)
+    if not isinstance(dtype, np.dtype) or not (dtype.kind in "iu" or dtype in _FLOATS):
+        return None
+    if isinstance(array, np.ndarray):
+        return array
+    return np.asarray(array.to_numpy(dtype if dtype in _FLOATS else float, na_value=np.nan))
+
+
+def _numbers(cells: pl.Series) -> NDArray[Any] | None:
+    """Give a Polars column's numbers for NumPy, with NaN for blanks, if they are plain ones."""
+    if not (dtype := cells.dtype).is_numeric() or isinstance(dtype, _TO_CONVERT):
+        return None
+    return floats_of(cells) if cells.has_nulls() else cells.to_numpy()
 
 
 def as_polars(frame: Any) -> pl.DataFrame:
@@ -75,12 +107,13 @@ def as_polars(frame: Any) -> pl.DataFrame:
 
 
 def categorical_columns(frame: pl.DataFrame) -> frozenset[str]:
-    return frozenset(c.name for c in frame.iter_columns() if is_categorical(c))
+    kinds = zip(frame.columns, frame.dtypes, strict=True)
+    return frozenset(name for name, kind in kinds if isinstance(kind, pl.Categorical | pl.Enum))
 
 
 def orders_in(frame: pl.DataFrame) -> dict[str, tuple[str, ...]]:
     """List the values of each Enum column, which Polars compares in that order."""
-    kinds = frame.schema.items()
+    kinds = zip(frame.columns, frame.dtypes, strict=True)
     return {name: _spelled(kind.categories) for name, kind in kinds if isinstance(kind, pl.Enum)}
 
 
@@ -105,7 +138,7 @@ class _LazyColumns(Mapping[str, pl.Series]):
 
 
 def _names(names: list[str], context: ReadContext) -> list[str]:
-    for name in names:
+    for name in filterfalse(str.isascii, names):
         require_unicode(name, "a column's name")
     return names if len(set(names)) == len(names) else distinct_names(names, context, SOURCE)
 
@@ -136,7 +169,7 @@ def _from_pandas(column: Any) -> pl.Series:
     if dtype.name == "category":
         codes, distinct = column.cat.codes.to_numpy(), column.cat.categories
         if distinct.dtype.kind == "f":
-            return pl.Series(distinct.to_numpy()).extend_constant(None, 1).gather(codes)
+            return looked_up(pl.Series(distinct.to_numpy()), codes)
     else:
         try:
             codes, distinct = column.factorize()
@@ -146,8 +179,7 @@ def _from_pandas(column: Any) -> pl.Series:
         words = _typed(distinct.to_list())
     except ValueError:  # tuples or bytes
         return pl.Series(column.to_list(), dtype=pl.Object)
-    # Position -1 is the null at the end.
-    return words.extend_constant(None, 1).gather(codes)
+    return looked_up(words, codes)
 
 
 def _typed(values: list[Any]) -> pl.Series:

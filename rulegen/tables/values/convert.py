@@ -101,7 +101,14 @@ def _numbers(raw: RawColumn) -> Numbers:
         values = cells.cast(pl.Float64)
     else:
         values = _written_numbers(raw)
-    return values.to_numpy()
+    return floats_of(values)
+
+
+def floats_of(cells: pl.Series) -> Numbers:
+    """Give stored numbers as floats, with NaN for null."""
+    floats = cells if cells.dtype.is_float() else cells.cast(pl.Float64)
+    # `to_numpy` would take ten times as long over the nulls.
+    return (floats.fill_null(np.nan) if floats.has_nulls() else floats).to_numpy()
 
 
 def _plain_numbers(raw: RawColumn, text: pl.Series) -> pl.Series | None:

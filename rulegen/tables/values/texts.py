@@ -75,6 +75,13 @@ def has_few_values(cells: pl.Series) -> bool:
     return cells.head(_SAMPLE_ROWS).n_unique() < _SAMPLE_ROWS / 2
 
 
+def looked_up(values: pl.Series, codes: Indices) -> pl.Series:
+    """Give the value at each position in `codes`, or null for -1."""
+    # Indexing by unsigned positions is three times as quick as `gather`.
+    positions = np.add(codes, 1, dtype=np.uint32, casting="unsafe")
+    return pl.Series(values.name, [None], values.dtype).append(values).rechunk()[positions]
+
+
 def encoded(cells: pl.Series, missing: Iterable[str] = ()) -> Texts:
     words, codes = dictionary(cells)
     words = trimmed(words, missing)

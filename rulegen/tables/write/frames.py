@@ -1,6 +1,7 @@
 """Adds columns to a frame, keeping it in the library that it came in."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,9 @@ from rulegen.model.columns import Column, Indices, Mask, Texts
 from rulegen.model.types import Type
 from rulegen.support.parallel import in_parallel
 from rulegen.tables.read.frames import is_a
+from rulegen.tables.values.texts import looked_up
+
+_MOST_WORDS_KEPT = 50_000
 
 
 class Added(NamedTuple):
@@ -21,16 +25,17 @@ class Added(NamedTuple):
 def extended(frame: Any, kept: Sequence[int], rows: Mask | None, added: Sequence[Added]) -> Any:
     """Return the frame's `kept` columns, filtered by `rows`, followed by the `added` ones."""
     if isinstance(frame, pl.DataFrame):
-        own = frame[:, list(kept)]
+        own = frame if _is_all(kept, frame) else frame[:, list(kept)]
         own = own.filter(pl.Series(rows)) if rows is not None and kept else own
-        return pl.DataFrame([*own.iter_columns(), *in_parallel(as_series, added, len(frame))])
+        columns = in_parallel(as_series, added, len(frame))
+        return own.hstack(columns) if kept else pl.DataFrame(columns)
     if is_a(frame, "pandas", "DataFrame"):
         import pandas as pd
 
-        own = frame if list(kept) == list(range(frame.shape[1])) else frame.iloc[:, list(kept)]
+        own = frame if _is_all(kept, frame) else frame.iloc[:, list(kept)]
         own = own if rows is None else own[rows]
-        columns = {new.name: _for_pandas(new) for new in added}
-        return pd.concat([own, pd.DataFrame(columns, own.index, copy=False)], axis=1)
+        arrays = {new.name: _for_pandas(new) for new in added}
+        return pd.concat([own, pd.DataFrame(arrays, own.index, copy=False)], axis=1)
     arrow = frame.select(kept) if rows is None else frame.select(kept).filter(rows)
     for new in added:
         arrow = arrow.append_column(new.name, as_series(new).to_arrow())
@@ -45,9 +50,7 @@ def taken(frame: Any, rows: Indices) -> Any:
 def as_series(added: Added) -> pl.Series:
     name, type, column = added
     if isinstance(column, Texts):
-        # Position -1 is the null at the end. Unsigned positions are twice as quick.
-        codes = column.codes if column.codes.min(initial=0) < 0 else column.codes.astype(np.uint32)
-        return pl.Series(name, [*column.words, None], dtype=pl.String).gather(codes)
+        return looked_up(_kept(_strings, column.words), column.codes).alias(name)
     numbers = pl.Series(name, column, nan_to_null=True)
     if type.kind == "date":
         return numbers.cast(pl.Int32).cast(pl.Date)
@@ -61,10 +64,9 @@ def _for_pandas(added: Added) -> Any:
 
     _, type, column = added
     if isinstance(column, Texts):
-        positions, words = pd.factorize(pd.Index(column.words, dtype=str))
-        is_distinct = len(words) == len(positions)
-        codes = column.codes if is_distinct else np.append(positions, -1)[column.codes]
-        return pd.Categorical.from_codes(codes, words, validate=False)
+        dtype, positions = _kept(_categories, column.words)
+        codes = column.codes if positions is None else positions[column.codes]
+        return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
     if type.kind == "date":
         return column.astype("datetime64[D]").astype("datetime64[s]")
     if type.kind == "date time":
@@ -72,3 +74,30 @@ def _for_pandas(added: Added) -> Any:
     if type.kind == "boolean":
         return pd.arrays.BooleanArray(column == 1, np.isnan(column))
     return column
+
+
+def _kept(make: Callable[[tuple[str, ...]], Any], words: tuple[str, ...]) -> Any:
+    """Make something of words, keeping it if they are few: rules give the same ones each time."""
+    return make(words) if len(words) > _MOST_WORDS_KEPT else _remembered(make, words)
+
+
+@lru_cache(maxsize=32)
+def _remembered(make: Callable[[tuple[str, ...]], Any], words: tuple[str, ...]) -> Any:
+    return make(words)
+
+
+def _strings(words: tuple[str, ...]) -> pl.Series:
+    return pl.Series(words, dtype=pl.String)
+
+
+def _categories(words: tuple[str, ...]) -> tuple[Any, Indices | None]:
+    """Make the pandas type for some words, and if any is repeated, give each one's code in it."""
+    import pandas as pd
+
+    positions, distinct = pd.factorize(pd.Index(words, dtype=str))
+    is_distinct = len(distinct) == len(words)
+    return pd.CategoricalDtype(distinct), None if is_distinct else np.append(positions, -1)
+
+
+def _is_all(kept: Sequence[int], frame: Any) -> bool:
+    return list(kept) == list(range(frame.shape[1]))

@@ -28,27 +28,35 @@ def calculate(term: Term, values: SlotColumns) -> Column:
     return _for_each_row(result, values.rows)
 
 
-def pick(positions: Indices, options: Sequence[Atom], type: Type, values: SlotColumns) -> Column:
-    """Give each row the option at its position. A listed type's values are the first words."""
-    words = {value: code for code, value in enumerate(type.values)}
+class OptionTable:
+    """Holds options to be picked by position. A listed type's values are the first words."""
 
-    def code(word: object) -> int:
-        return -1 if word is None else words.setdefault(str(word), len(words))
-
-    constants = [o if isinstance(o, Constant) else Constant(None, type) for o in options]
-    table: NDArray[Any]
-    if type.is_textual:
-        table = np.array([code(constant.value) for constant in constants], dtype=np.int32)
-    else:
-        table = np.array([number_of(constant) for constant in constants])
-    picked = table.take(positions)
-    for slot in {option: None for option in options if isinstance(option, Slot)}:
-        rows = np.array([option == slot for option in options]).take(positions)
-        column = values.columns[slot]
-        np.copyto(
-            picked, column.recoded(words) if isinstance(column, Texts) else column, where=rows
+    def __init__(self, options: Sequence[Atom], type: Type) -> None:
+        self._words = {value: code for code, value in enumerate(type.values)}
+        self._is_textual = type.is_textual
+        self._slots = list({option: None for option in options if isinstance(option, Slot)})
+        self._sources = np.array(
+            [o.index if isinstance(o, Slot) else -1 for o in options], np.int32
         )
-    return Texts(picked, tuple(words)) if type.is_textual else picked
+        constants = [o if isinstance(o, Constant) else Constant(None, type) for o in options]
+        self._constants: NDArray[Any] = (
+            np.array([self._code(constant.value) for constant in constants], dtype=np.int32)
+            if type.is_textual
+            else np.array([number_of(constant) for constant in constants])
+        )
+
+    def pick(self, positions: Indices, values: SlotColumns) -> Column:
+        """Give each row the option at its position."""
+        picked, words = self._constants.take(positions, mode="wrap"), dict(self._words)
+        sources = self._sources.take(positions, mode="wrap") if self._slots else None
+        for slot in self._slots:
+            column = values.columns[slot]
+            own = column.recoded(words) if isinstance(column, Texts) else column
+            picked = np.where(sources == slot.index, own, picked)
+        return Texts(picked, tuple(words)) if self._is_textual else picked
+
+    def _code(self, word: object) -> int:
+        return -1 if word is None else self._words.setdefault(str(word), len(self._words))
 
 
 def _calculate(term: Term, values: SlotColumns) -> Column:
@@ -57,7 +65,7 @@ def _calculate(term: Term, values: SlotColumns) -> Column:
         case Slot():
             return values.columns[term]
         case Constant(_, type) if type.is_textual:
-            return pick(np.zeros((), dtype=np.intp), [term], type, values)
+            return OptionTable([term], type).pick(np.zeros((), dtype=np.intp), values)
         case Constant():
             return np.asarray(number_of(term))
         case Chain(operands, operators):

@@ -1,83 +1,107 @@
 """Adds up or joins the outcomes of all true rules, over whole columns."""
 
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
 from math import prod
-from typing import cast
+from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts
+from rulegen.model.columns import Indices, Mask, Numbers, Texts
 from rulegen.model.expressions import Constant
 from rulegen.model.text import SEPARATOR
-from rulegen.plan.steps import Collect, RulePart
-from rulegen.plan.terms import Slot
-from rulegen.support.parallel import each_slice
+from rulegen.plan.steps import Collect
+from rulegen.plan.terms import Atom, Slot
+from rulegen.support.parallel import slices
+from rulegen.targets.numpy.circuit import circuit_of, numbers_from
 from rulegen.targets.numpy.view import RowView, SlotColumns, number_of
 
-_BLOCK_ROWS = 131_072  # so that a block's total stays in the processor's cache
+_RULES_PER_CIRCUIT = 512
 _RUN_LENGTH = 8
 _MOST_COMBINATIONS = 1 << 20
 
 
-def collect(step: Collect, values: SlotColumns) -> Column:
-    return _joined(step, values) if step.slot.type.is_textual else _total(step, values)
+class _Run(NamedTuple):
+    """Holds neighbouring rules that are added to a total at once.
+
+    That is one rule with a calculated amount, or several with a subtotal for each binary number
+    that their truths can spell.
+    """
+
+    rules: slice
+    amounts: Slot | Numbers
 
 
-def _total(step: Collect, values: SlotColumns) -> Numbers:
-    total = np.zeros(values.rows)
-    runs = _runs(step) if values.rows > _BLOCK_ROWS else [[part] for part in step.parts]
+class Collector:
+    """Finds all the true rules of a `sum` or `all` for each row, and combines their outcomes."""
 
-    def add(rows: slice) -> None:
-        view, own = RowView(values.part(rows)), total[rows]
-        for run in runs:
-            predicate, amount = run[0]
-            if run[1:]:
-                own += _subtotal(run, view)
-            elif isinstance(amount, Slot):
-                own += np.where(view.holds(predicate), np.asarray(view.values.columns[amount]), 0.0)
-            else:
-                own += np.array([0.0, number_of(amount)]).take(view.holds(predicate))
+    def __init__(self, step: Collect) -> None:
+        predicates = [rule.predicate for rule in step.rules]
+        groups = slices(len(predicates), _RULES_PER_CIRCUIT)
+        self._options, is_sum = step.options, not step.slot.type.is_textual
+        self._circuits = [circuit_of(predicates[group]) for group in groups]
+        bands = _band_numbers(step) if is_sum else []
+        self._runs = [list(_runs(step.options[g], bands[g])) for g in groups if is_sum]
 
-    each_slice(np.errstate(all="ignore")(add), values.rows, _BLOCK_ROWS)
-    return total
+    def add(self, view: RowView, total: Numbers) -> None:
+        """Add to each row's total the amounts of its true rules."""
+        for circuit, runs in zip(self._circuits, self._runs, strict=True):
+            truths = circuit.run(view)
+            with np.errstate(all="ignore"):
+                for rules, amounts in runs:
+                    codes = numbers_from(truths[rules], view.size)
+                    if isinstance(amounts, Slot):
+                        total += np.where(codes.view(bool), np.asarray(view.column(amounts)), 0.0)
+                    else:
+                        total += amounts.take(codes, mode="wrap")
+
+    def joined(self, values: SlotColumns) -> Texts:
+        """Join for each row the texts of its true rules."""
+        return _joined(zip(self.matched(values), self._options, strict=True), values)
+
+    def matched(self, values: SlotColumns) -> Iterator[Mask]:
+        """Mark, for each rule in turn, the rows on which it is true."""
+        for circuit in self._circuits:
+            for bits in np.hstack(values.each_block(circuit.run)):
+                yield np.unpackbits(bits, count=values.rows).view(bool)
 
 
-def _runs(step: Collect) -> list[list[RulePart]]:
-    """Group neighbouring rules with fixed amounts, where adding them at once changes no bit.
+def _band_numbers(step: Collect) -> list[int]:
+    """Number the rules, alike where adding their fixed amounts at once changes no bit.
 
     That is so if every amount is whole, or if the rules are bands of which only one can be true.
     """
     amounts = [number_of(o) if isinstance(o, Constant) else np.nan for o in step.options]
-    is_whole = all(map(float.is_integer, amounts)) and sum(map(abs, amounts)) < 2**53
-    parts, runs = list(step.parts), list[list[RulePart]]()
-    for band in [range(len(parts))] if is_whole else step.bands:
-        for is_fixed, same in groupby(band, lambda at: isinstance(step.options[at], Constant)):
-            own, size = [parts[at] for at in same], _RUN_LENGTH if is_fixed else 1
-            runs += (own[at : at + size] for at in range(0, len(own), size))
-    return runs
+    if all(map(float.is_integer, amounts)) and sum(map(abs, amounts)) < 2**53:
+        return [0] * len(amounts)
+    return [number for number, band in enumerate(step.bands) for _ in band]
 
 
-def _subtotal(run: list[RulePart], view: RowView) -> Numbers:
-    """Give each rule a bit of one byte, and look that byte up among the possible subtotals."""
-    codes, subtotals = np.zeros(view.size, dtype=np.uint8), np.zeros(1)
-    for predicate, amount in run:
-        codes += codes
-        codes += view.holds(predicate).view(np.uint8)
-        subtotals = np.add.outer(subtotals, [0.0, number_of(cast(Constant, amount))]).ravel()
-    return subtotals.take(codes, mode="wrap")
+def _runs(options: Sequence[Atom], bands: Sequence[int]) -> Iterator[_Run]:
+    start = 0
+    while start < len(options):
+        end, subtotals = start, np.zeros(1)
+        for option, band in zip(options[start : start + _RUN_LENGTH], bands[start:], strict=False):
+            if isinstance(option, Slot) or band != bands[start]:
+                break
+            with np.errstate(all="ignore"):
+                subtotals = np.add.outer(subtotals, [0.0, number_of(option)]).ravel()
+            end += 1
+        first, end = options[start], max(end, start + 1)
+        yield _Run(slice(start, end), first if isinstance(first, Slot) else subtotals)
+        start = end
 
 
-def _joined(step: Collect, values: SlotColumns) -> Texts:
+def _joined(parts: Iterable[tuple[Mask, Atom]], values: SlotColumns) -> Texts:
     """Number each row's combination of outcomes, and write only those that occur as text."""
-    view, codes = RowView(values), np.zeros(values.rows, dtype=np.int64)
+    codes = np.zeros(values.rows, dtype=np.int64)
     places: list[tuple[str, ...]] = [("",)]  # the texts that each digit of a code stands for
     digits: Indices | Mask
-    for predicate, option in step.parts:
+    for is_true, option in parts:
         column = values.columns[option] if isinstance(option, Slot) else None
         if isinstance(column, Texts):
-            words, digits = column.words, view.holds(predicate) * (column.codes + 1)
+            words, digits = column.words, is_true * (column.codes + 1)
         elif isinstance(option, Constant) and option.value is not None:
-            words, digits = (str(option.value),), view.holds(predicate)
+            words, digits = (str(option.value),), is_true
         else:
             continue
         if prod(map(len, places)) * (len(words) + 1) > _MOST_COMBINATIONS:

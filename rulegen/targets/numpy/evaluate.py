@@ -2,37 +2,42 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, reduce
-from typing import assert_never
+from typing import assert_never, cast
 
 import numpy as np
 
-from rulegen.model.columns import Column, Indices, Mask, Texts, without
+from rulegen.model.columns import Column, Indices, Mask, Texts, without, without_infinities
 from rulegen.model.expressions import Constant
 from rulegen.model.floats import widened
 from rulegen.model.outputs import INVALID
 from rulegen.model.text import fold
 from rulegen.plan.steps import Choose, Collect, Compute, Decide, Output, Plan, PlanStep, Read
 from rulegen.plan.terms import Slot
-from rulegen.support.parallel import in_parallel
-from rulegen.targets.numpy.calculate import calculate, pick
-from rulegen.targets.numpy.collect import collect
-from rulegen.targets.numpy.routing import route
-from rulegen.targets.numpy.unknowns import passed_for_a_blank
+from rulegen.targets.numpy.calculate import OptionTable, calculate
+from rulegen.targets.numpy.compiled import compiled
+from rulegen.targets.numpy.unknowns import UnknownRules
 from rulegen.targets.numpy.view import RowView, SlotColumns
 
 
 class Evaluation:
-    """Holds what a plan gives for each row. The steps run at once, and the rest on demand."""
+    """Holds what a plan gives for each row. The steps run at once, and the rest on demand.
 
-    def __init__(self, plan: Plan, inputs: Mapping[str, Column], rows: int) -> None:
+    With `finds_unknowns`, `passed_for_a_blank` marks the rows that passed over a rule only because
+    a value was missing.
+    """
+
+    def __init__(
+        self, plan: Plan, inputs: Mapping[str, Column], rows: int, finds_unknowns: bool = False
+    ) -> None:
         self.plan = plan
         self.inputs = inputs
+        self.passed_for_a_blank: Mask = np.zeros(rows * finds_unknowns, dtype=bool)
+        self._finds_unknowns = finds_unknowns
+        self._compiled = compiled(plan)
         self._values = SlotColumns(rows)
         self._leaves: dict[Slot, Indices] = {}
-        reads = [step for step in plan.steps if isinstance(step, Read)]
-        in_parallel(lambda step: self._store(step.slot, self._run(step)), reads, rows)
-        for step in plan.steps[len(reads) :]:
-            self._store(step.slot, self._run(step))
+        for step in plan.steps:
+            self._values.columns[step.slot] = self._run(step)
 
     @cached_property
     def columns(self) -> dict[str, Column]:
@@ -42,17 +47,8 @@ class Evaluation:
     def column(self, output: Output) -> Column:
         if output.field == "value":
             return self._values.columns[output.slot]
-        leaves = self._leaves[output.slot]
-        decision = self.plan.decisions[output.slot.label]
-        if output.field != "rule":
-            return np.array(decision.field_values(output.field), dtype=float).take(leaves)
-        rules = decision.rules
-        ids = tuple(rule.id for rule in rules if rule.id is not None)
-        type = np.min_scalar_type(-len(rules) - 1)
-        if len(ids) == len(rules):
-            return Texts(leaves.astype(type), ids)
-        has_id = np.array([rule.id is not None for rule in rules])
-        return Texts(np.where(has_id, np.cumsum(has_id) - 1, -1).astype(type).take(leaves), ids)
+        by_rule = self._compiled.field(self.plan.decisions[output.slot.label], output.field)
+        return by_rule.take(self._leaves[output.slot], mode="wrap")
 
     def outcomes(self, decision: str) -> Column:
         """Give each row's outcome. A listed decision's words are its declared values, in order."""
@@ -64,8 +60,9 @@ class Evaluation:
 
     def matched(self, decision: str) -> Iterator[Mask]:
         """Mark, for each rule of a `sum` or `all` in turn, the rows on which it fired."""
-        view, rules = RowView(self._values), self.plan.outcomes[decision].rules
-        return (view.holds(rule.predicate) for rule in rules if rule.id != INVALID)
+        step = cast(Collect, self.plan.outcomes[decision])
+        found = self._compiled.collector(step).matched(self._values)
+        return (rows for rule, rows in zip(step.rules, found, strict=True) if rule.id != INVALID)
 
     @cached_property
     def violations(self) -> dict[str, Mask]:
@@ -89,7 +86,10 @@ class Evaluation:
         type = step.slot.type
         nothing = Constant(None if type.is_textual else 0.0, type)
         for rows, option in zip(self.matched(decision), step.options, strict=False):
-            yield rows, pick(rows.astype(np.intp), (nothing, option), type, self._values)
+            yield (
+                rows,
+                OptionTable((nothing, option), type).pick(rows.astype(np.intp), self._values),
+            )
 
     @cached_property
     def unlisted(self) -> dict[str, Mask]:
@@ -103,34 +103,49 @@ class Evaluation:
                     found[input.name] = np.array([*is_unlisted, False]).take(column.codes)
         return {name: rows for name, rows in found.items() if rows.any()}
 
-    @cached_property
-    def passed_for_a_blank(self) -> Mask:
-        """Mark the rows that passed over a rule only because a value was missing."""
-        passed = np.zeros(self._values.rows, dtype=bool)
-        for step in self.plan.outcomes.values():
-            stops = isinstance(step, Decide) and step.wins is None
-            tried = self._leaves[step.slot] if stops else None
-            rows = passed_for_a_blank(step.rules, tried, self._values)
-            if isinstance(step, Decide) and step.can_be_invalid:
-                rows &= self._leaves[step.slot] < len(step.rules) - 1
-            passed |= rows
-        return passed
-
     def _run(self, step: PlanStep) -> Column:
         match step:
             case Read():
                 return self._read(step)
             case Compute(_, term):
-                return calculate(term, self._values)
+                result = calculate(term, self._values)
+                return result if isinstance(result, Texts) else without_infinities(result)
             case Collect():
-                return collect(step, self._values)
-            case Decide(slot, _, options, leader=Slot() as leader):
-                self._leaves[slot] = self._leaves[leader]
-                return pick(self._leaves[leader], options, slot.type, self._values)
-            case Choose(slot, tree, options):
-                self._leaves[slot] = leaves = route(tree, len(options), self._values)
-                return pick(leaves, options, slot.type, self._values)
+                return self._collect(step)
+            case Choose(slot):
+                leader = step.leader if isinstance(step, Decide) else None
+                self._leaves[slot] = self._leaves[leader] if leader else self._route(step)
+                return self._compiled.options(step).pick(self._leaves[slot], self._values)
         assert_never(step)
+
+    def _route(self, step: Choose) -> Indices:
+        router, leaves = self._compiled.router(step), np.empty(self._values.rows, dtype=np.intp)
+        unknowns = self._unknowns(step) if isinstance(step, Decide) else None
+
+        def route(block: RowView) -> None:
+            will_reuse = unknowns is not None and unknowns.tries_all_rows(block)
+            leaves[block.rows] = fired = router.route(block, will_reuse)
+            if unknowns:
+                unknowns.mark(block, fired, self.passed_for_a_blank[block.rows])
+
+        self._values.each_block(route)
+        return leaves
+
+    def _collect(self, step: Collect) -> Column:
+        collector, unknowns = self._compiled.collector(step), self._unknowns(step)
+        total = None if step.slot.type.is_textual else np.zeros(self._values.rows)
+
+        def collect(block: RowView) -> None:
+            if total is not None:
+                collector.add(block, total[block.rows])
+            if unknowns:
+                unknowns.mark(block, None, self.passed_for_a_blank[block.rows])
+
+        self._values.each_block(collect)
+        return collector.joined(self._values) if total is None else without_infinities(total)
+
+    def _unknowns(self, step: Decide | Collect) -> UnknownRules | None:
+        return self._compiled.unknowns(step) if self._finds_unknowns else None
 
     def _read(self, step: Read) -> Column:
         column, reading = self.inputs[step.input.name], step.reading
@@ -139,22 +154,11 @@ class Evaluation:
             if reading and not reading.replaced.keys().isdisjoint(column.words):
                 return column.map_words(lambda key: reading.replaced.get(key, key))
             return column
-        column = without(column, reading.blank_values if reading else ())
+        codes = reading.blank_values if reading else ()
         # Widening takes longer than deciding, and a comparison with a constant can do without it.
-        is_narrow = column.dtype == np.float32
-        return widened(column) if is_narrow and step.slot not in self.plan.only_compared else column
-
-    def _store(self, slot: Slot, column: Column) -> None:
-        if isinstance(column, Texts):
-            is_complete = column.codes.min(initial=0) >= 0
-        else:
-            finite = np.isfinite(column)
-            is_complete = finite.all()
-            if not is_complete and np.isinf(column).any():
-                column = np.where(finite, column, np.array([np.nan], column.dtype))
-        self._values.columns[slot] = column
-        if is_complete:
-            self._values.complete.add(slot)
+        if step.slot in self.plan.only_compared:
+            return without(column, codes)
+        return without_infinities(widened(without(column, codes)))
 
 
 def evaluate(plan: Plan, columns: Mapping[str, Column], rows: int) -> Evaluation:

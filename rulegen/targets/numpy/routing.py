@@ -1,77 +1,122 @@
-"""Sends every row down a tree, by splitting the rows' positions at each predicate."""
+"""Sends every row down a decision tree.
+
+The tree is cut into stages. A stage is a circuit that tries all its predicates on all its rows,
+and a few hundred rules need only one. Its rows go on in groups to any later stages or, in a large
+tree of thresholds, walk the rest of their way through a table of nodes.
+"""
 
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
-from rulegen.model.columns import Indices, Mask
-from rulegen.plan.steps import Branch, DecisionTree
-from rulegen.support.parallel import in_parallel
-from rulegen.targets.numpy.view import RowView, SlotColumns
+from rulegen.model.columns import Indices
+from rulegen.plan.predicates import opposite, simple_predicates
+from rulegen.plan.steps import Branch, DecisionTree, arms_in
+from rulegen.targets.numpy.circuit import PriorityEncoder
+from rulegen.targets.numpy.netlist import SLOW_TEST_COST, TRUE, Netlist, is_quick
+from rulegen.targets.numpy.node_table import NodeTable, node_table
+from rulegen.targets.numpy.view import RowView
 
-# A tree, and the rows that go down it: those of a view that a mask keeps, or all of them.
-_Way = tuple[DecisionTree, RowView, Mask | None]
-
-# The first levels read whole columns, and so give the threads a subtree each to work on.
-_WHOLE_LEVELS, _FEW_ARMS = 2, 4
-# Along a list of arms, the undecided rows are gathered only once they are this few.
-_THIN = 1 / 4
-
-
-def route(tree: DecisionTree, leaves: int, values: SlotColumns) -> Indices:
-    """Find the leaf that each row reaches."""
-    # Scattered writes are quickest into a small type; later look-ups, from the native one.
-    reached = np.empty(values.rows, dtype=np.min_scalar_type(leaves))
-    ways = list(_first_ways((tree, RowView(values), None), _WHOLE_LEVELS))
-    in_parallel(lambda way: _descend(*way, reached), ways, values.rows)
-    return reached.astype(np.intp)
+# Costs are in comparisons of a column with a constant.
+_STAGE_COST = 600  # which is a few times that of gathering the rows for another stage
+_SMALL_COST = 24  # up to which a subtree is not worth a stage of its own
+_WALKING_COST = 200
 
 
-def _first_ways(way: _Way, levels: int) -> Iterator[_Way]:
-    tree, view, here = way
-    if levels and isinstance(tree, Branch) and len(tree.arms) <= _FEW_ARMS:
-        for fork in _forks(tree, view, here):
-            yield from _first_ways(fork, levels - 1)
-    else:
-        yield way
+class Router:
+    """Finds the leaf that each row reaches. A stage is compiled when a row first gets to it."""
+
+    def __init__(self, tree: DecisionTree) -> None:
+        self._tree = tree if isinstance(tree, Branch) else Branch((), tree)
+        self._cost = _cost(tree)
+
+    def route(self, view: RowView, will_reuse: bool = False) -> Indices:
+        """Give each row's leaf. `will_reuse` says that every comparison is needed later anyway."""
+        if self._cost > (_STAGE_COST if will_reuse else _WALKING_COST) and self._table:
+            return self._table.walk(view)
+        reached = self._stage.encoder.run(view)
+        pending = self._stage.groups(reached, view, None)
+        while pending:
+            router, group, rows = pending.pop()
+            reached[rows] = targets = router._stage.encoder.run(group)
+            pending += router._stage.groups(targets, view, rows)
+        return reached
+
+    @cached_property
+    def _table(self) -> NodeTable | None:
+        return node_table(self._tree)
+
+    @cached_property
+    def _stage(self) -> "_Stage":
+        return _Stage(self._tree, is_whole=self._cost <= _STAGE_COST)
 
 
-def _descend(tree: DecisionTree, view: RowView, here: Mask | None, reached: Indices) -> None:
-    if here is not None:
-        view = view.narrowed(here)
-    rows = ... if view.rows is None else view.rows
-    if not isinstance(tree, Branch):
-        reached[rows] = tree
-    elif not view.size:
-        return
-    elif ends := _two_leaves(tree, view):
-        reached[rows] = np.array(ends, reached.dtype).take(view.holds(tree.arms[0].predicate))
-    else:
-        for fork in _forks(tree, view, None):
-            _descend(*fork, reached)
+class _Stage:
+    """Lists the exits from the top of a tree, of which a row takes the first that is open to it.
 
+    An exit's target is a leaf or, as -1, -2 and so on, one of the later stages.
+    """
 
-def _forks(branch: Branch, view: RowView, left: Mask | None) -> Iterator[_Way]:
-    """Share out the rows among a branch's arms. `left` marks those that no arm has taken yet."""
-    for position, (predicate, then, unless_blank) in enumerate(branch.arms):
-        if unless_blank and unless_blank in view.values.complete:
-            yield then, view, left
-            return
-        if position >= _FEW_ARMS and left is not None:
-            count = np.count_nonzero(left)
-            if not count:
+    def __init__(self, tree: Branch, is_whole: bool) -> None:
+        self._later: list[Router] = []
+        exits = list(self._exits(tree, netlist := Netlist(), TRUE, tree.otherwise, is_whole))
+        self.encoder = PriorityEncoder(netlist, exits, tree.otherwise)
+
+    def groups(
+        self, targets: Indices, view: RowView, rows: Indices | None
+    ) -> list[tuple[Router, RowView, Indices]]:
+        """Sort some `rows` of a view, or all, by the later stage that their `targets` name."""
+        if not self._later:
+            return []
+        stages = np.maximum(-targets, 0).astype(np.min_scalar_type(len(self._later)))
+        done, *sizes = np.bincount(stages).tolist()
+        order = stages.argsort(kind="stable")[done:]
+        rows = order if rows is None else rows.take(order)
+        grouped, parts = view.narrowed(rows), map(slice, accumulate([0, *sizes]), accumulate(sizes))
+        return [
+            (router, grouped.narrowed(part), rows[part])
+            for router, part in zip(self._later, parts, strict=False)
+            if part.stop > part.start
+        ]
+
+    def _exits(
+        self, branch: Branch, netlist: Netlist, path: int, default: int | None, is_whole: bool
+    ) -> Iterator[tuple[int, int]]:
+        """Yield the wire and target of each exit from a branch that the wire `path` leads to.
+
+        `default` is the leaf, if it is known, at which a row ends that takes none of them. The
+        stage takes in all the branch's subtrees if it `is_whole`, and else the largest and least.
+        """
+        for at, (predicate, then, _) in enumerate(arms := branch.arms):
+            if netlist.cost >= _STAGE_COST and len(arms) - at > _SMALL_COST * is_whole:
+                yield path, self._target(Branch(arms[at:], branch.otherwise))
                 return
-            if count < view.size * _THIN:
-                view, left = view.narrowed(left), None
-        passed = view.holds(predicate) if left is None else view.holds(predicate) & left
-        yield then, view, passed
-        left = ~passed if left is None else left ^ passed
-    yield branch.otherwise, view, left
+            here = netlist.all_of((path, netlist.wire(predicate)))
+            cost = 0 if is_whole else _cost(then)
+            if not isinstance(then, Branch) or _SMALL_COST < cost <= _STAGE_COST:
+                yield here, self._target(then)
+                continue
+            rest = [arm.predicate for arm in arms[at + 1 : at + 3]]
+            skips_rest = not rest or rest == [opposite(predicate)]
+            fallback = branch.otherwise if skips_rest else None
+            yield from self._exits(then, netlist, here, fallback, cost <= _SMALL_COST)
+        if branch.otherwise != default:
+            yield path, branch.otherwise
+
+    def _target(self, tree: DecisionTree) -> int:
+        if not isinstance(tree, Branch):
+            return tree
+        self._later.append(Router(tree))
+        return -len(self._later)
 
 
-def _two_leaves(branch: Branch, view: RowView) -> tuple[int, int] | None:
-    """Give the leaves for false and for true, if the first predicate alone picks the leaf."""
-    first, last = branch.arms[0], branch.arms[-1]
-    is_pair = len(branch.arms) == 2 and last.unless_blank in view.values.complete
-    other = last.then if is_pair else branch.otherwise if first is last else branch
-    return (other, first.then) if isinstance(other, int) and isinstance(first.then, int) else None
+def _cost(tree: DecisionTree) -> int:
+    """Estimate the cost of a tree as one circuit, stopping once it is too much for a stage."""
+    total = 0
+    for arm in arms_in(tree):
+        total += 1 if all(map(is_quick, simple_predicates(arm.predicate))) else SLOW_TEST_COST
+        if total > _STAGE_COST:
+            break
+    return total

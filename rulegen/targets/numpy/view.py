@@ -1,28 +1,22 @@
-"""Evaluates predicates over some of a table's rows."""
+"""Holds the columns of a plan's slots, and gives views of some of their rows."""
 
 import operator
-from collections.abc import Callable, Mapping
-from copy import copy
-from functools import reduce
-from typing import Any, assert_never, cast
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from math import inf, nextafter
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from rulegen.model.columns import Column, Indices, Mask, Texts, blanks
+from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts, blanks, without_infinities
 from rulegen.model.expressions import Constant
 from rulegen.model.floats import comparable, is_among
 from rulegen.model.functions import TEXT_TESTS
 from rulegen.model.types import as_number
-from rulegen.plan.predicates import (
-    Blank,
-    Junction,
-    Match,
-    Member,
-    Predicate,
-    SimplePredicate,
-    SlotComparison,
-)
+from rulegen.plan.predicates import Match, Member, SlotComparison
 from rulegen.plan.terms import Chain, Slot, Term
+from rulegen.support.parallel import in_parallel, slices
 
 _COMPARISONS: dict[str, Callable[[Any, Any], Mask]] = {
     "=": operator.eq,
@@ -32,9 +26,10 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Mask]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_FEW_VALUES = 8
+_Result = TypeVar("_Result")
+# A column of so many rows stays in the processor's cache, and its bit set fills whole bytes.
+_BLOCK_ROWS = 65_536
 _MANY_WORDS = 10_000  # from which Polars repays the cost of handing them over
-_MOST_MASKS_KEPT = 256
 
 
 class SlotColumns:
@@ -43,120 +38,153 @@ class SlotColumns:
     def __init__(self, rows: int) -> None:
         self.rows = rows
         self.columns: dict[Slot, Column] = {}
-        self.complete: set[Slot] = set()  # known to have no blanks
         self._codes: dict[Slot, dict[str, int]] = {}
         self._series: dict[Slot, Any] = {}
-        self._matching: dict[tuple[str, Slot, str], Mask] = {}
+        self._passing: dict[int, Mask] = {}
 
-    def part(self, rows: slice) -> "SlotColumns":
-        part = copy(self)
-        part.rows = rows.stop - rows.start
-        part.columns = {slot: column[rows] for slot, column in self.columns.items()}
-        return part
+    def each_block(self, work: Callable[["RowView"], _Result]) -> list[_Result]:
+        """Do `work` on each block of rows. A table with no rows has one empty block."""
+        blocks = slices(self.rows, _BLOCK_ROWS) or [slice(0, 0)]
+        return in_parallel(lambda rows: work(RowView(self, rows)), blocks, self.rows)
 
-    def codes(self, slot: Slot, words: tuple[str, ...]) -> Mapping[str, int]:
+    def codes(self, slot: Slot) -> Mapping[str, int]:
+        """Give the code of each word of a slot's text."""
         if slot not in self._codes:
-            self._codes[slot] = {word: code for code, word in enumerate(words)}
+            self._codes[slot] = {word: code for code, word in enumerate(self._words(slot))}
         return self._codes[slot]
 
-    def matching(self, match: Match, words: tuple[str, ...]) -> Mask:
-        """Mark the words that have the part, testing each once however many rows hold it."""
-        key = function, slot, part = match.function, match.slot, match.part
-        if key not in self._matching and len(words) < _MANY_WORDS:
-            self._matching[key] = np.array([TEXT_TESTS[function](w, part) for w in words], bool)
-        elif key not in self._matching:
-            import polars as pl
+    def passing(self, test: Member | Match) -> Mask:
+        """Mark the codes whose words pass a test, trying each once however many rows hold it."""
+        if id(test) not in self._passing:
+            passing = np.zeros(len(self._words(test.slot)) + 1, dtype=bool)  # -1 is a blank
+            if isinstance(test, Member):
+                codes = self.codes(test.slot)
+                passing[[codes[word] for c in test.values if (word := str(c.value)) in codes]] = (
+                    True
+                )
+            else:
+                passing[:-1] = self._matching(test)
+            self._passing[id(test)] = passing
+        return self._passing[id(test)]
 
-            if slot not in self._series:
-                self._series[slot] = pl.Series(words, dtype=pl.String)
-            options = {"literal": True} if function == "contains" else {}
-            found = getattr(self._series[slot].str, function)(part, **options)
-            self._matching[key] = found.to_numpy()
-        return self._matching[key]
+    def _matching(self, match: Match) -> Any:
+        function, slot, part = match.function, match.slot, match.part
+        if len(words := self._words(slot)) < _MANY_WORDS:
+            return [TEXT_TESTS[function](word, part) for word in words]
+        import polars as pl
+
+        if slot not in self._series:
+            self._series[slot] = pl.Series(words, dtype=pl.String)
+        options = {"literal": True} if function == "contains" else {}
+        return getattr(self._series[slot].str, function)(part, **options).to_numpy()
+
+    def _words(self, slot: Slot) -> tuple[str, ...]:
+        return cast(Texts, self.columns[slot]).words
 
 
 class RowView:
-    """Evaluates predicates on `rows`, or on all rows, gathering each column only once."""
+    """Gives some rows of the columns, reading each when it is first needed.
 
-    def __init__(self, values: SlotColumns, rows: Indices | None = None) -> None:
+    A column that is only compared may be held as its table stored it: as integers, between other
+    columns, or with infinities. Those are put right here, while its rows are in the cache anyway.
+    """
+
+    def __init__(
+        self, values: SlotColumns, rows: slice | Indices, within: "RowView | None" = None
+    ) -> None:
         self.values = values
+        self.size = rows.stop - rows.start if isinstance(rows, slice) else len(rows)
+        self.compared: dict[str, NDArray[np.uint8]] = {}  # which circuits fill, and share
         self.rows = rows
-        self.size = values.rows if rows is None else len(rows)
-        self._columns: dict[Slot, Column] = values.columns if rows is None else {}
-        self._masks: dict[int, Mask] = {}
+        self._within = within
+        self._columns: dict[int, Column] = {}
+        self._blanks: dict[int, Mask | None] = {}
 
-    def narrowed(self, kept: Mask) -> "RowView":
-        positions = kept.nonzero()[0]
-        return RowView(self.values, positions if self.rows is None else self.rows.take(positions))
+    def narrowed(self, rows: slice | Indices) -> "RowView":
+        is_all = isinstance(rows, slice) and rows == slice(0, self.size)
+        return self if is_all else RowView(self.values, rows, self)
 
-    def holds(self, predicate: Predicate) -> Mask:
-        """Mark the rows on which a predicate is true."""
-        if not isinstance(predicate, Junction):
-            return self._simple(predicate)
-        if not predicate.parts:
-            return np.full(self.size, predicate.operator == "and")
-        combine = operator.and_ if predicate.operator == "and" else operator.or_
-        return reduce(combine, map(self._remembered, predicate.parts))
+    def column(self, slot: Slot) -> Column:
+        if (column := self._columns.get(slot.index)) is None:
+            if self._within is None:
+                column = self._read(slot)
+            elif isinstance(self.rows, slice):
+                column = self._within.column(slot)[self.rows]
+            else:
+                column = self._within.column(slot).take(self.rows, mode="wrap")
+            self._columns[slot.index] = column
+        return column
 
-    def _remembered(self, predicate: Predicate) -> Mask:
-        """Evaluate a part once, since rules that do not branch still share the same objects."""
-        if id(predicate) not in self._masks:
-            if len(self._masks) >= _MOST_MASKS_KEPT:
-                self._masks.clear()
-            self._masks[id(predicate)] = self.holds(predicate)
-        return self._masks[id(predicate)]
+    def blanks(self, slot: Slot) -> Mask | None:
+        """Mark the rows whose value is missing, or give None if it is known that none is."""
+        if slot.index in self._blanks:
+            return self._blanks[slot.index]
+        if self._within is None:
+            self.column(slot)
+            return self._blanks[slot.index]
+        return None if self._within.blanks(slot) is None else blanks(self.column(slot))
 
-    def _column(self, slot: Slot) -> Column:
-        if slot not in self._columns and self.rows is not None:
-            self._columns[slot] = self.values.columns[slot].take(self.rows)
-        return self._columns[slot]
+    def _read(self, slot: Slot) -> Column:
+        column, missing = self.values.columns[slot][self.rows], None
+        if isinstance(column, Texts):
+            missing = blanks(column) if column.codes.min(initial=0) < 0 else None
+        elif column.dtype.kind != "f":
+            column = column.astype(np.float64)
+        else:
+            finite = np.isfinite(column := np.ascontiguousarray(column))
+            if np.count_nonzero(finite) < self.size:
+                column, missing = without_infinities(column), ~finite
+        self._blanks[slot.index] = missing
+        return column
 
-    def _simple(self, predicate: SimplePredicate) -> Mask:
-        column = self._column(predicate.slot)
-        match predicate:
-            case SlotComparison():
-                return self._compare(column, predicate)
-            case Blank(_, negated):
-                return ~blanks(column) if negated else blanks(column)
-            case Member(_, _, negated):
-                found = self._among(column, predicate)
-                return ~(found | blanks(column)) if negated else found
-            case Match(negated=negated):
-                texts = cast(Texts, column)
-                found = self.values.matching(predicate, texts.words)
-                return np.append(found != negated, False).take(texts.codes)
-        assert_never(predicate)
+    def holds(self, test: SlotComparison | Member | Match) -> Mask:
+        """Mark the rows that pass a test which is not negated, or a comparison of two slots."""
+        column = self.column(test.slot)
+        if isinstance(test, SlotComparison):
+            return self._compare(column, test)
+        if isinstance(column, Texts):
+            return self.values.passing(test).take(column.codes)
+        return is_among(column, map(number_of, cast(Member, test).values))
 
     def _compare(self, column: Column, comparison: SlotComparison) -> Mask:
         compare = _COMPARISONS[comparison.operator]
-        if threshold := comparison.threshold:
-            return compare(column, comparable(number_of(threshold), column))
         if isinstance(bound := comparison.bound, Chain):
             other, tolerance = map(self._atom, bound.operands)
             move = operator.add if bound.operators == ("+",) else operator.sub
             return compare(column, move(other, tolerance))
         other = self._atom(bound)
         if isinstance(column, Texts) and isinstance(other, Texts):
-            codes = self.values.codes(comparison.slot, column.words)
+            codes = self.values.codes(comparison.slot)
             recoded = np.array([*(codes.get(word, -2) for word in other.words), -1])[other.codes]
             return compare(column.codes, recoded) & ~blanks(column) & ~blanks(other)
         return compare(column, other)
 
     def _atom(self, atom: Term) -> Any:
-        return self._column(atom) if isinstance(atom, Slot) else number_of(cast(Constant, atom))
-
-    def _among(self, column: Column, predicate: Member) -> Mask:
-        if not isinstance(column, Texts):
-            return is_among(column, map(number_of, predicate.values))
-        codes = self.values.codes(predicate.slot, column.words)
-        wanted = [codes[word] for c in predicate.values if (word := str(c.value)) in codes]
-        if 0 < len(wanted) <= _FEW_VALUES:
-            return np.asarray(reduce(operator.or_, (column.codes == code for code in wanted)))
-        table = np.zeros(len(column.words) + 1, dtype=bool)
-        table[wanted] = True
-        return table.take(column.codes)
+        return self.column(atom) if isinstance(atom, Slot) else number_of(cast(Constant, atom))
 
 
 def number_of(constant: Constant) -> float:
     value = constant.value
     return np.nan if value is None or isinstance(value, str) else as_number(value)
+
+
+def upper_bound(operator: str, threshold: Constant) -> float:
+    """Give the greatest number on the lower side of a comparison, so that all can use `<=`."""
+    number = number_of(threshold)
+    return nextafter(number, -inf) if operator in ("<", ">=") else number
+
+
+class Thresholds:
+    """Holds numbers to compare columns with, in a form for each width of float that those have."""
+
+    def __init__(self, numbers: Sequence[float]) -> None:
+        self.for_doubles: Numbers = np.array(numbers, float)
+
+    def suiting(self, column: Numbers) -> Numbers:
+        return self.for_singles if column.itemsize == 4 else self.for_doubles
+
+    @cached_property
+    def for_singles(self) -> Numbers:
+        distinct, positions = np.unique(self.for_doubles, return_inverse=True)
+        single = np.empty(0, np.float32)
+        return np.ravel([comparable(n, single) for n in distinct.tolist()]).take(positions)
