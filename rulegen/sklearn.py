@@ -18,12 +18,11 @@ from rulegen.learning.teacher.arithmetic import softmax
 from rulegen.learning.writing.rules import label_of
 from rulegen.learning.writing.scorecard import points_of, positive_of
 from rulegen.model.columns import Indices, Numbers
-from rulegen.model.statements import Input
 from rulegen.model.text import name_key
-from rulegen.model.types import NUMBER, listed
+from rulegen.model.types import listed
 from rulegen.support.errors import RulegenError
 from rulegen.tables.options import ReadOptions
-from rulegen.tables.polars_guards import require_threads_to_run
+from rulegen.tables.polars_guards import require_threads_to_run, require_working_threads
 from rulegen.tables.read.frames import table_of
 from rulegen.tables.read.layout import no_rows
 from rulegen.tables.run import run_plan
@@ -32,7 +31,6 @@ from rulegen.tables.values.texts import as_text, categorical, is_text
 from rulegen.targets.numpy.evaluate import Evaluation
 
 _TIE_BREAK = 1e-9  # This share of a scorecard's probability comes from its exact total.
-_BLANKS = ("None", "nan", "NaN", "NaT", "<NA>")
 
 
 class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
@@ -60,22 +58,31 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         self.rules_ = learn(table, target, weight=weight, **steering | {kind: [*named, target]})
         return np.asarray(weights)
 
-    def _evaluate(self, frame: pl.DataFrame) -> Evaluation:
-        require_threads_to_run(self.rules_.plan().inputs, frame)
-        return run_plan(self.rules_.plan(), table_of(frame, ReadOptions()))
+    def _evaluate(self, X: Any) -> Evaluation:
+        check_is_fitted(self)
+        X, plan = self._validated(X, reset=False), self.rules_.plan()
+        require_threads_to_run(plan.inputs, X)
+        return run_plan(plan, self._table(X))
 
-    def _frame(self, X: Any, reset: bool) -> pl.DataFrame:
+    def _frame(self, X: Any) -> pl.DataFrame:
+        """Take the columns to learn from."""
+        X = self._validated(X, reset=True)
+        require_working_threads()
+        table = self._table(X)
+        return pl.DataFrame({name: _column(table, name) for name in table.names})
+
+    def _validated(self, X: Any, reset: bool) -> Any:
         if not hasattr(X, "columns"):
             X = check_array(X, dtype=None, ensure_all_finite="allow-nan", estimator=self)
         validate_data(self, X, reset=reset, skip_check_array=True)
+        return X
+
+    def _table(self, X: Any) -> Table:
+        """Read the columns by position, under the names that they had when fitted."""
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
-        if isinstance(X, np.ndarray):
-            return pl.DataFrame(dict(zip(names, map(_series, X.T), strict=True)))
-        require_threads_to_run([Input(str(name), NUMBER) for name in X.columns], X)
-        if not len(table := table_of(X, ReadOptions())):
+        if not len(table := table_of(X, ReadOptions(), list(names))):
             raise no_rows(table.context)
-        columns = (_column(table, name) for name in table.names)
-        return pl.DataFrame(dict(zip(names, columns, strict=True)))
+        return table
 
 
 class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
@@ -88,7 +95,7 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
         name, y = _name_of(y), validate_data(self, y=y)
-        frame = self._frame(X, reset=True)
+        frame = self._frame(X)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         names = _names_of(self.classes_)
@@ -99,14 +106,17 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
         given = (spelled.find(label_of(rule) or "") for rule in rules)
         self._outcomes = np.array([names.index(name or "") for name in given])
         self.counts_ = np.zeros((len(rules), len(names)))
-        np.add.at(self.counts_, (self._fired(frame), labels), weights)
+        np.add.at(
+            self.counts_,
+            (self._fired(run_plan(self.rules_.plan(), self._table(frame))), labels),
+            weights,
+        )
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Give the outcome of the first rule that fires, as `rules_` does."""
-        check_is_fitted(self)
-        fired = self._fired(self._frame(X, reset=False))
-        return np.asarray(self.classes_[self._outcomes[fired]])
+        fired = self._fired(self._evaluate(X))
+        return np.asarray(self.classes_[self._outcomes].take(fired))
 
     def predict_proba(self, X: Any) -> Numbers:
         """Give the classes' shares among the training rows of the rule that fires.
@@ -114,18 +124,17 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
         An `else` that no row reached has the shares of the whole table. Within a band of a
         scorecard's total, more points give a share that is very slightly higher, to break ties.
         """
-        check_is_fitted(self)
+        evaluation = self._evaluate(X)
         counts = np.where(
             self.counts_.any(axis=1, keepdims=True), self.counts_, self.counts_.sum(axis=0)
         )
-        book, evaluation = self.rules_.book, self._evaluate(self._frame(X, reset=False))
+        book = self.rules_.book
         decision = book.decisions[-1]
         points = points_of(book, decision.name)
         # The outcome wins a tie.
         counts[np.arange(len(counts)), self._outcomes] *= 1 + (10 * _TIE_BREAK if points else 1e-12)
-        shares: Numbers = (counts / counts.sum(axis=1, keepdims=True))[
-            evaluation.fired(decision.name)
-        ]
+        by_rule = counts / counts.sum(axis=1, keepdims=True)
+        shares: Numbers = by_rule.take(self._fired(evaluation), axis=0)
         if points is None:
             return shares
         log_odds = scale_of(points).log_odds(np.asarray(evaluation.outcomes(points.name)))
@@ -133,8 +142,8 @@ class RuleClassifier(ClassSteering, ClassifierMixin, _RuleEstimator):  # type: i
         by_points = softmax(np.outer([name == positive for name in names], log_odds)).T
         return shares + _TIE_BREAK * (by_points - shares)
 
-    def _fired(self, frame: pl.DataFrame) -> Indices:
-        return self._evaluate(frame).fired(self.rules_.book.decisions[-1].name)
+    def _fired(self, evaluation: Evaluation) -> Indices:
+        return evaluation.fired(self.rules_.book.decisions[-1].name)
 
 
 class RuleRegressor(Steering, RegressorMixin, _RuleEstimator):  # type: ignore[misc]
@@ -145,14 +154,13 @@ class RuleRegressor(Steering, RegressorMixin, _RuleEstimator):  # type: ignore[m
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
         amounts = validate_data(self, y=y, y_numeric=True).astype(float)
-        frame = self._frame(X, reset=True)
+        frame = self._frame(X)
         self._learn(frame, pl.Series(_name_of(y), amounts), sample_weight, "numeric")
         return self
 
     def predict(self, X: Any) -> Numbers:
         """Give the amount that `rules_` decides."""
-        check_is_fitted(self)
-        evaluation = self._evaluate(self._frame(X, reset=False))
+        evaluation = self._evaluate(X)
         return np.array(evaluation.outcomes(self.rules_.book.decisions[-1].name), float)
 
 
@@ -168,14 +176,6 @@ def _column(table: Table, name: str) -> pl.Series:
     if name in table.context.categorical:
         return categorical(as_text(cells))
     return as_text(cells) if is_text(cells) else cells
-
-
-def _series(cells: NDArray[Any]) -> pl.Series:
-    """Take an array's column. Objects may mix numbers and text, so they are read as text."""
-    if cells.dtype != object:
-        return pl.Series(cells)
-    words = [None if not isinstance(c, str) and str(c) in _BLANKS else str(c) for c in cells]
-    return pl.Series(words, dtype=pl.String)
 
 
 def _names_of(classes: NDArray[Any]) -> list[str]:

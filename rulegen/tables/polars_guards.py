@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -40,7 +40,11 @@ def require_threads_to_run(inputs: Sequence[Input], frame: Any) -> None:
     """
     if not _is_fork(os.getpid()):
         return
-    columns = zip(frame.columns, frame.dtypes, strict=True) if hasattr(frame, "dtypes") else ()
+    columns: Iterable[tuple[Any, Any]] = ()
+    if hasattr(frame, "dtypes"):
+        columns = zip(frame.columns, frame.dtypes, strict=True)
+    elif str(getattr(frame, "dtype", "")) in _PLAIN:  # an array
+        columns = ((input.name, frame.dtype) for input in inputs)
     plain = {name_key(str(name)) for name, dtype in columns if str(dtype).lower() in _PLAIN}
     if any(i.type != NUMBER or i.missing or name_key(i.name) not in plain for i in inputs):
         require_working_threads()

@@ -26,6 +26,7 @@ from rulegen.targets.python.runtime.cells import read_number, read_text
 
 SOURCE = "data frame"
 
+_BLANKS = ("None", "nan", "NaN", "NaT", "<NA>")
 _FLOATS = (np.float64, np.float32)
 _TO_CONVERT = (pl.Int128, pl.UInt128, pl.Float16, pl.Decimal)
 
@@ -36,29 +37,44 @@ def is_a(frame: object, library: str, *classes: str) -> bool:
     return module is not None and isinstance(frame, tuple(getattr(module, c) for c in classes))
 
 
-def table_of(frame: Any, options: ReadOptions) -> Table:
+def table_of(frame: Any, options: ReadOptions, names: list[str] | None = None) -> Table:
+    """Read a frame, with other `names` for its columns if those are given. An array needs them."""
     context = ReadContext(SOURCE, options)
     if is_a(frame, "pandas", "DataFrame"):
-        return _pandas_table(frame, context)
+        names = names or _names(list(map(str, frame.columns.tolist())), context)
+        return _pandas_table(frame, names, context)
+    if names and isinstance(frame, np.ndarray):
+        cells = _LazyColumns(names, lambda at: _from_numpy(frame[:, at]))
+        return Table(cells, _lines(frame), context, lambda at: _plain_numbers(frame[:, at]))
     if is_a(frame, "pyarrow", "Table", "RecordBatch"):
-        names = _names(frame.column_names, context)
+        names = names or _names(frame.column_names, context)
         kinds = zip(names, frame.schema.types, strict=True)
         context.categorical = frozenset(name for name, kind in kinds if hasattr(kind, "index_type"))
-        return Table(
-            _LazyColumns(names, lambda at: _from_arrow(frame.column(at))),
-            range(1, len(frame) + 1),
-            context,
-        )
+        cells = _LazyColumns(names, lambda at: _from_arrow(frame.column(at)))
+        return Table(cells, _lines(frame), context)
     frame = as_polars(frame)
+    if names and names != frame.columns:
+        frame = pl.DataFrame(dict(zip(names, frame, strict=True)))
     context.categorical, context.ordered = categorical_columns(frame), orders_in(frame)
     cells = _LazyColumns(frame.columns, frame.to_series)
     return Table(
-        cells, range(1, frame.height + 1), context, lambda at: _numbers(frame.to_series(at))
+        cells, _lines(frame), context, cache(lambda at: _polars_numbers(frame.to_series(at)))
     )
 
 
-def _pandas_table(frame: Any, context: ReadContext) -> Table:
-    names = _names(list(map(str, frame.columns.tolist())), context)
+def _lines(frame: Any) -> range:
+    return range(1, len(frame) + 1)
+
+
+def _from_numpy(cells: NDArray[Any]) -> pl.Series:
+    """Convert an array's column. Objects may mix numbers and text, so they are read as text."""
+    if cells.dtype != object:
+        return pl.Series(cells)
+    words = [None if not isinstance(c, str) and str(c) in _BLANKS else str(c) for c in cells]
+    return pl.Series(words, dtype=pl.String)
+
+
+def _pandas_table(frame: Any, names: list[str], context: ReadContext) -> Table:
     kinds = zip(names, frame.dtypes.tolist(), strict=True)
     categories = {name: kind for name, kind in kinds if is_a(kind, "pandas", "CategoricalDtype")}
     context.categorical = frozenset(categories)
@@ -70,13 +86,11 @@ def _pandas_table(frame: Any, context: ReadContext) -> Table:
     # The public way makes a Series, which takes longer than deciding a few thousand rows.
     stored = getattr(frame, "_get_column_array", lambda at: frame.iloc[:, at].array)
     cells = _LazyColumns(names, lambda at: _from_pandas(frame.iloc[:, at]))
-    return Table(
-        cells, range(1, len(frame) + 1), context, cache(lambda at: _pandas_numbers(stored(at)))
-    )
+    return Table(cells, _lines(frame), context, cache(lambda at: _plain_numbers(stored(at))))
 
 
-def _pandas_numbers(array: Any) -> NDArray[Any] | None:
-    """Give a pandas column's numbers for NumPy, with NaN for blanks, if they are plain ones."""
+def _plain_numbers(array: Any) -> NDArray[Any] | None:
+    """Give the numbers of a NumPy or pandas array, with NaN for blanks, if they are plain ones."""
     dtype = getattr(array.dtype, "numpy_dtype", array.dtype)
     if not isinstance(dtype, np.dtype) or not (dtype.kind in "iu" or dtype in _FLOATS):
         return None
@@ -85,7 +99,7 @@ def _pandas_numbers(array: Any) -> NDArray[Any] | None:
     return np.asarray(array.to_numpy(dtype if dtype in _FLOATS else float, na_value=np.nan))
 
 
-def _numbers(cells: pl.Series) -> NDArray[Any] | None:
+def _polars_numbers(cells: pl.Series) -> NDArray[Any] | None:
     """Give a Polars column's numbers for NumPy, with NaN for blanks, if they are plain ones."""
     if not (dtype := cells.dtype).is_numeric() or isinstance(dtype, _TO_CONVERT):
         return None

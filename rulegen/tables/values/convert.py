@@ -107,8 +107,10 @@ def _numbers(raw: RawColumn) -> Numbers:
 def floats_of(cells: pl.Series) -> Numbers:
     """Give stored numbers as floats, with NaN for null."""
     floats = cells if cells.dtype.is_float() else cells.cast(pl.Float64)
-    # `to_numpy` would take ten times as long over the nulls.
-    return (floats.fill_null(np.nan) if floats.has_nulls() else floats).to_numpy()
+    if floats.has_nulls():
+        # `to_numpy` is ten times as slow over nulls, and `fill_null` would hang in a fork.
+        floats = floats.zip_with(floats == floats, pl.Series([np.nan], dtype=floats.dtype))
+    return floats.to_numpy()
 
 
 def _plain_numbers(raw: RawColumn, text: pl.Series) -> pl.Series | None:
