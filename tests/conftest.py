@@ -1,4 +1,6 @@
 import io
+import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,3 +33,14 @@ def cli(capfd, monkeypatch):
         return Run(stop.value.code or 0, *capfd.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

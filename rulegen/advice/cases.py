@@ -43,6 +43,7 @@ class CaseCount(NamedTuple):
     cases: float
     events: float | None
     rate: float | None
+    known: float  # the cases that the rate is of
 
 
 def find_rule(book: RuleBook, options: AdviceOptions) -> tuple[Decision, int | None]:
@@ -194,7 +195,7 @@ class Cases:
         sums = (np.bincount(groups, each, size).astype(float).tolist() for each in addends)
         has_events = target.name is not None and not target.is_mean
         return [
-            CaseCount(cases, total if has_events else None, ratio(total, known))
+            CaseCount(cases, total if has_events else None, ratio(total, known), known)
             for cases, known, total in zip(*sums, strict=True)
         ]
 

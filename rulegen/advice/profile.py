@@ -56,7 +56,7 @@ def profile(rules: RuleText, options: AdviceOptions) -> RuleProfile:
         target.name,
         target.is_mean,
         len(rows),
-        *cases.count(target, taken),
+        *cases.count(target, taken)[:3],
         _cells(cases, first, condition),
         tuple((first + 1).tolist()),
         tuple(thresholds),

@@ -38,6 +38,7 @@ class ThresholdBand(NamedTuple):
     cases: float
     events: float | None
     rate: float | None
+    known: float  # the cases that the rate is of
     is_taken: bool
 
 

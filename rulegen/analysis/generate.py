@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rulegen.language.cases import print_test
 from rulegen.language.spelling import quote
 from rulegen.model.book import RuleBook
+from rulegen.model.expressions import Name
 from rulegen.model.statements import Case, TestCase, defines
 from rulegen.model.types import Value
 from rulegen.solver.case_runner import as_on_paper
@@ -44,14 +45,19 @@ def _generated(reach: Reachability, ref: RuleRef, book: RuleBook) -> Generated:
         return Generated(name, id, None, "it can never fire" if is_decided else "not decided")
     if not is_all_listed(case, book):
         return Generated(name, id, None, "it fires only on a value that is not listed")
-    given = tuple((defines(i)[0], case[i.name]) for i in book.inputs if i.name in case)
     values = reach.lowered.runner.values(case)
-    outcomes = tuple(
-        (each, _shortened(as_on_paper(book, case, each, values[each.name])))
-        for each in defines(ref.decision)
-    )
-    expected = Case(outcomes, bare=len(book.decisions) == 1)
-    return Generated(name, id, f"test {print_test(TestCase(Case(given), expected), book)}")
+    outcomes = {each: values[each.name] for each in defines(ref.decision)}
+    return Generated(name, id, line_that_tests(book, case, outcomes))
+
+
+def line_that_tests(
+    book: RuleBook, case: Mapping[str, Value], outcomes: Mapping[Name, Value]
+) -> str:
+    """Write the `test` line that expects these outcomes of a case."""
+    given = tuple((defines(i)[0], case[i.name]) for i in book.inputs if i.name in case)
+    rounded = ((n, _shortened(as_on_paper(book, case, n, value))) for n, value in outcomes.items())
+    expected = Case(tuple(rounded), bare=len(book.decisions) == 1)
+    return f"test {print_test(TestCase(Case(given), expected), book)}"
 
 
 def _shortened(value: Value) -> Value:

@@ -22,7 +22,7 @@ from rulegen.support.options import mentioning_flags
 COMMANDS = {
     "Learn": ("learn", "refit", "pca", "grade"),
     "Decide": ("eval", "ask", "score"),
-    "Edit": ("check", "test", "fmt", "diff", "convert", "lsp"),
+    "Edit": ("edit", "check", "test", "fmt", "diff", "convert", "lsp"),
     "Judge": ("measure", "report"),
     "Ship": ("compile", "verify"),
 }

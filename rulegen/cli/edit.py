@@ -15,9 +15,24 @@ from rulegen.interchange.options import ConvertOptions
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import read_text, write_text
 from rulegen.support.notes import note
+from rulegen.workbench.options import EditOptions
 
 if TYPE_CHECKING:
     from rulegen.render.check import FindingsView
+
+
+@taking(EditOptions)
+def edit(**options: Any) -> None:
+    """Open the workbench, a page for editing rules with their figures in sight.
+
+    With DATA alone, it learns rules from that table. It prints its address, and runs until Ctrl+C.
+
+    Example: rulegen edit examples/loans.rules examples/loans.csv
+    """
+    _require("nicegui", extra="workbench")
+    from rulegen.workbench.server import serve
+
+    serve(EditOptions(**options))
 
 
 def check(files: RulesFiles, json: Json = False) -> None:
@@ -128,10 +143,13 @@ def lsp(
 
     Example: rulegen lsp --stdio
     """
-    if not find_spec("pygls"):
-        raise RulegenError(
-            "the language server needs the package `pygls`", "install `rulegen[lsp]`"
-        )
+    _require("pygls", extra="lsp")
     from rulegen.lsp.server import serve
 
     serve()
+
+
+def _require(package: str, extra: str) -> None:
+    if not find_spec(package):
+        help = f"install `rulegen[{extra}]`"
+        raise RulegenError(f"this command needs the package `{package}`", help)

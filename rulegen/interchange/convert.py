@@ -26,7 +26,7 @@ def convert(options: ConvertOptions) -> RuleBook:
         return book
     ending = _ending(output)
     book = _read(file)
-    content = _written(book, ending)
+    content = content_of(book, ending)
     guard_output(
         output, book.source, force=options.force, is_own=lambda old: old.read_bytes() == content
     )
@@ -45,7 +45,8 @@ def _read(file: RuleFile | PathLike) -> RuleBook:
         raise RulegenError(f"cannot read `{file}`: {reason(error)}") from None
 
 
-def _written(book: RuleBook, ending: str) -> bytes:
+def content_of(book: RuleBook, ending: str) -> bytes:
+    """Give the bytes of the rules as a file with this ending."""
     if ending == _RULES:
         return print_book(book).encode()
     content: bytes = import_module(f"rulegen.interchange.{_FOLDERS[ending]}.write").write_book(book)

@@ -17,7 +17,7 @@ from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.fingerprint import with_evidence
 from rulegen.model.record import holdout_of, unlabelled_of
-from rulegen.model.statements import Decision
+from rulegen.model.statements import Decision, Holdout
 from rulegen.model.text import name_key
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import listing, names_of
@@ -89,8 +89,8 @@ class Measurement:
     def ok(self) -> bool:
         return not self.failures
 
-    def recounted(self) -> RuleBook:
-        """Give the book with the evidence of these rows."""
+    def recounted(self, set_aside: Holdout | None = None) -> RuleBook:
+        """Give the book with the evidence of these rows, which lack any that were `set_aside`."""
         book, counted = self.book, [m for m in self.decisions.values() if m.can_give_evidence]
         if not counted and self.metrics.is_further:
             first = self.metrics.statement.name
@@ -99,7 +99,8 @@ class Measurement:
         if not counted:
             require_labels(self, "count evidence")
         for each in counted:
-            decision, sample, holdout = each.decision, each.sample, holdout_of(each.decision)
+            decision, sample = each.decision, each.sample
+            holdout = holdout_of(decision) if decision.measured else set_aside
             if each.absent_weight:
                 raise RulegenError(
                     f"the evidence for `{decision.name}` is weighted by `{each.absent_weight}`, "
@@ -117,7 +118,8 @@ class Measurement:
                 weight=sample.weight,
                 where=sample.where,
                 unlabelled=sample.unlabelled or unlabelled_of(decision),
-                holdout=holdout and holdout._replace(is_seen=True),
+                holdout=holdout
+                and holdout._replace(is_seen=holdout.is_seen or holdout != set_aside),
             )
         return book
 

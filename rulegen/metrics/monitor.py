@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from rulegen.metrics.decision import Metrics, Reference
 from rulegen.metrics.gates import check_gate
@@ -17,7 +17,7 @@ from rulegen.model.statements import Input
 from rulegen.support.errors import RulegenError, nearest
 from rulegen.support.formatting import names_of
 from rulegen.support.notes import note
-from rulegen.support.options import mention
+from rulegen.support.options import mention, shared
 from rulegen.tables.options import Data, ReadOptions, is_file, is_named, new_names
 from rulegen.tables.table import Table
 
@@ -102,7 +102,7 @@ class _Baseline:
 
     def __init__(self, book: RuleBook, options: MonitorOptions) -> None:
         data = options.baseline
-        reading = {each.name: getattr(options, each.name) for each in fields(ReadOptions)}
+        reading = shared(options, ReadOptions)
         is_stored = is_named(data) and data != "-" and not is_file(data)
         reading |= {"where": options.baseline_where, "db": options.db if is_stored else None}
         self._book, self._options, self._own = book, options, SampleOptions(**reading)

@@ -1,6 +1,7 @@
 """Sets the sizes past which input is refused. Each is well above real use."""
 
 MAX_RULE_FILE_CHARACTERS = 20_000_000
+MAX_EDITED_CHARACTERS = 500_000  # in the workbench, whose page sends the whole text at each key
 MAX_NESTING = 50
 MAX_PROBLEMS = 100  # in one run; a file with more most likely holds no rules at all
 MAX_CLASSES = 1_000

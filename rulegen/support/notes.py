@@ -38,10 +38,13 @@ def log(notes: Iterable[Note]) -> None:
 
 
 @contextmanager
-def collecting_notes() -> Iterator[list[Note]]:
-    """List the notes that this block logs, however the logger is set and whatever else runs."""
+def collecting_notes(is_private: bool = False) -> Iterator[list[Note]]:
+    """List the notes that this block logs, however the logger is set and whatever else runs.
+
+    If the list `is_private`, the blocks around this one do not get those notes too.
+    """
     found: list[Note] = []
-    token = _collected.set((*_collected.get(), found))
+    token = _collected.set((found,) if is_private else (*_collected.get(), found))
     try:
         yield found
     finally:

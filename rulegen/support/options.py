@@ -73,6 +73,11 @@ def given(values: Any, cls: Any) -> list[str]:
     return [each.name for each in optional if _differs(getattr(values, each.name), each.default)]
 
 
+def shared(values: Any, cls: Any) -> dict[str, Any]:
+    """Give the fields of `cls` as they are in `values`, as keywords for other options."""
+    return {each.name: getattr(values, each.name) for each in fields(cls)}
+
+
 def _differs(value: object, default: object) -> bool:
     return type(value) is not type(default) or value != default  # an array has no plain `!=`
 

@@ -91,6 +91,12 @@ class Table:
             return self._part(mask)
         return self.remembered(np.packbits(mask).tobytes(), lambda: self._part(mask).hold())
 
+    def without(self, part: "Table") -> "Table":
+        """Give the rows that are not in a part of this table."""
+        is_left = np.ones(len(self.parent or self), dtype=bool)
+        is_left[part.rows] = False
+        return self.take(is_left if self.rows is None else is_left[self.rows])
+
     def _part(self, mask: Mask) -> "Table":
         rows, lines = np.flatnonzero(mask), self._lines
         lines = rows + lines.start if isinstance(lines, range) else lines[rows]

@@ -53,6 +53,12 @@ def effects_on(
     return _effects(pairs, pick)
 
 
+def moves_between(versions: Versions, rows: Rows) -> Effect:
+    """Count only who moves, for a caller that has measured the two versions already."""
+    table, sample = rows.pick(*reversed(versions))
+    return _effect(TableRows(table), None, versions, sample)
+
+
 def _in_engine(
     table_or_query: str, options: SampleOptions, book: RuleBook, pairs: Sequence[Versions]
 ) -> dict[str, Effect] | None:
@@ -101,8 +107,10 @@ def _effects(pairs: Sequence[Versions], pick: _Pick) -> dict[str, Effect]:
     return effects
 
 
-def _effect(rows: ComparedRows, valid: ComparedRows, versions: Versions, sample: Sample) -> Effect:
-    """Count who moves among all the `rows`, and measure each version on the `valid` ones."""
+def _effect(
+    rows: ComparedRows, valid: ComparedRows | None, versions: Versions, sample: Sample
+) -> Effect:
+    """Count who moves among all the `rows`, and measure each version on any `valid` ones."""
     book = versions[1].book
     named = (rows.outline.find(each.decision.name) for each in reversed(versions))
     labels = rows.outline.require(sample.label) if sample.label else next(filter(None, named), None)
@@ -130,7 +138,7 @@ def _effect(rows: ComparedRows, valid: ComparedRows, versions: Versions, sample:
         {pair: whole.totals(s) for pair, s in sorted(swaps.items(), key=lambda s: -s[1].rows)},
         _by_group(items, whole, book, sample),
         number_change(items) if is_number else None,
-        _measured(valid, versions, sample, labels, facts),
+        _measured(valid, versions, sample, labels, facts) if valid else None,
     )
 
 

@@ -84,15 +84,14 @@ class Page(str):
 def rules_table(book: RuleBook) -> str:
     """Show the rules as a table with no style of its own, so it takes on the notebook's theme."""
     views = [DecisionView(Metrics(book, decision, Counts())) for decision in book.decisions]
-    return _page("notebook", book=book, views=views)
+    return fill("html/notebook", book=book, views=views)
 
 
 def to_html(report: "Report", notes: Iterable[Note]) -> Page:
     """Write the report, with all the `notes` that were logged in gathering it."""
     names = [each.decision.name for each in report.decisions]
-    html = _page(
-        "report",
-        sections={module.__name__.rpartition(".")[2]: module for module in _SECTIONS},
+    html = fill(
+        "html/report",
         title=f"Rules for {listing(names, most=4)}" if names else "Derived attributes",
         report=report,
         views=[_view(each, report.decisions) for each in report.decisions],
@@ -107,9 +106,11 @@ def to_html(report: "Report", notes: Iterable[Note]) -> Page:
     return page
 
 
-def _page(name: str, **context: Any) -> str:
+def fill(template: str, **context: Any) -> str:
+    """Fill an HTML template, which may use the report's formats, words and sections."""
+    sections = {module.__name__.rpartition(".")[2]: module for module in _SECTIONS}
     helpers = {helper.__name__: helper for helper in (*_FORMATS, *_WORDS, css_text)}
-    html = render(f"html/{name}.html.j2", **helpers, **context)
+    html = render(f"{template}.html.j2", sections=sections, **helpers, **context)
     # The templates' indentation would be a third of a long page.
     return "".join(f"{line.lstrip(' ')}\n" for line in html.split("\n") if line.strip(" "))
 

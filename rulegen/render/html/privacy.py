@@ -1,6 +1,8 @@
 """Decides which totals the report withholds, since they could give a customer's amount away."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from rulegen.metrics.figures.totals import Totals
 
@@ -8,10 +10,22 @@ FEWEST_ROWS = 10
 # Within a total that is shown, the events or the other cases may be as few as this.
 _FEWEST_OF_A_KIND = 3
 
+_is_withholding = ContextVar("is_withholding", default=True)
+
+
+@contextmanager
+def withholding_nothing() -> Iterator[None]:
+    """Show every total, to someone who has the table itself."""
+    token = _is_withholding.set(False)
+    try:
+        yield
+    finally:
+        _is_withholding.reset(token)
+
 
 def is_few(*sizes: float) -> bool:
     """Tell whether one of some groups has rows, but too few to show their total."""
-    return any(0 < rows < FEWEST_ROWS for rows in sizes)
+    return _is_withholding.get() and any(0 < rows < FEWEST_ROWS for rows in sizes)
 
 
 def withheld(sizes: Sequence[float], subtotals: Iterable[Sequence[int]] = ()) -> list[bool]:

@@ -1,0 +1,59 @@
+"""Saves the text, and asks first if that would replace someone else's change."""
+
+from nicegui import ui
+
+from rulegen.support.errors import RulegenError
+from rulegen.support.formatting import visible
+from rulegen.workbench.page.session import Session
+from rulegen.workbench.page.widgets import FIELD, ask, box, button, describe_error, reporting
+from rulegen.workbench.storage import ChangedOnDisk, Draft
+
+_REPLACE, _LOAD = "Replace it with my text", "Load it instead"
+
+
+class Saving:
+    def __init__(self, session: Session) -> None:
+        self._session, self._file = session, session.workspace.file
+        with ui.dialog() as self._naming, box("dialog"):
+            ui.label("Save as a new rule file").classes("title")
+            ui.label("It goes in the folder where the workbench was started.").classes("soft")
+            self._name = ui.input("File name", value=self._file.name).props(f"{FIELD} autofocus")
+            with box("actions"):
+                button("Cancel", self._naming.close)
+                button("Save", self._create, is_main=True)
+        self._name.on("keydown.enter", self._create)
+
+    async def save(self) -> None:
+        if self._file.path is None:
+            self._naming.open()
+            return
+        with reporting():
+            try:
+                self._write()
+            except ChangedOnDisk:
+                title = f"{visible(self._file.name)} has changed"
+                why = "It was saved from another tab or program after this tab read it."
+                answer = await ask(
+                    title, f"{why} If you load it, undo brings back your text.", _LOAD, _REPLACE
+                )
+                if answer == _REPLACE:
+                    self._write(force=True)
+                elif answer == _LOAD:
+                    self.load()
+
+    def load(self) -> None:
+        with reporting():
+            self._session.saved(Draft.of(self._file.read()))
+
+    def _write(self, force: bool = False) -> None:
+        self._session.saved(self._file.save(self._session.draft, force))
+
+    async def _create(self) -> None:
+        try:
+            if self._file.path is None:
+                self._session.saved(self._file.create(self._name.value, self._session.draft))
+        except RulegenError as error:
+            self._name.error = describe_error(error)
+            return
+        self._naming.close()
+        await self.save()  # Another tab may have named the file meanwhile.
