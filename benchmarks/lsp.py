@@ -25,6 +25,19 @@ def keystrokes(editor: Editor) -> Iterator[float]:
         assert bool(found) == is_mistake
 
 
+def keystrokes_beside_solver(editor: Editor, text: str, slow_rules: int = 5000) -> list[float]:
+    """Time the keystrokes while the solver checks another file, long enough to outlast them."""
+    slow = f"untitled:{slow_rules}"
+    editor.open("\n".join(shapes.unrelated(slow_rules)), slow)
+    editor.diagnostics()
+    time.sleep(1)
+    editor.open(text)
+    editor.diagnostics()
+    times = list(keystrokes(editor))
+    is_still_busy = editor.heard[slow] == 1
+    return times if is_still_busy else keystrokes_beside_solver(editor, text, 2 * slow_rules)
+
+
 def answer(editor: Editor, method: str, after: str | None = None) -> float:
     start = time.perf_counter()
     assert editor.ask(method, after)
@@ -41,14 +54,7 @@ def row(size: int) -> list[str]:
     solver = time.perf_counter() - start
     requests = [answer(editor, "completion", " if "), answer(editor, "semanticTokens/full")]
 
-    # Another open file, whose rules hide each other, keeps the solver at work throughout.
-    editor.open("\n".join(shapes.unrelated(5000)), "untitled:slow")
-    editor.diagnostics()
-    time.sleep(1)
-    editor.open(text)
-    editor.diagnostics()
-    beside = list(keystrokes(editor))
-    assert editor.heard["untitled:slow"] == 1, "the solver finished too soon"
+    beside = keystrokes_beside_solver(editor, text)
     editor.quit()
     typing = (f"{duration(median(each))} ({duration(max(each))})" for each in (alone, beside))
     return [f"{size:,}", *typing, *map(duration, [solver, *requests])]

@@ -65,7 +65,7 @@ class Editor:
 
     def diagnostics(self):
         """Wait for the next diagnostics of the present version."""
-        while (published := self.published()).version != self.version:
+        while (published := self.published()).version != self.version or published.uri != self.uri:
             pass
         return published.diagnostics
 
