@@ -46,9 +46,9 @@ from rulegen.model.statements import (
 )
 from rulegen.model.text import name_key
 from rulegen.model.types import BOOLEAN, Type
-from rulegen.support.collector import collector_paused
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import PathLike, read_text
+from rulegen.support.garbage import gc_paused
 from rulegen.support.limits import MAX_RULE_FILE_CHARACTERS
 from rulegen.support.notes import note
 from rulegen.support.spans import Span
@@ -65,14 +65,14 @@ class ParsedFile(NamedTuple):
     nodes: list[Node]
 
 
-@collector_paused()
+@gc_paused()
 def parse(text: str, source: str = UNSAVED) -> RuleBook:
     reading = Source(text, source)
     with reading.reporting():
         return parse_tolerantly(reading).book
 
 
-@collector_paused()
+@gc_paused()
 def parse_tolerantly(source: Source) -> ParsedFile:
     """Read a rule file, leaving out what has errors. Those are recorded in `source`."""
     try:

@@ -18,8 +18,8 @@ from rulegen.plan.steps import Collect, Decide, Output, Plan, PlanStep, Read
 from rulegen.plan.terms import Slot
 from rulegen.plan.translate import Translator
 from rulegen.plan.validation import Validation
-from rulegen.support.collector import collector_paused
 from rulegen.support.errors import RulegenError
+from rulegen.support.garbage import gc_paused
 from rulegen.support.limits import MAX_REASONS
 from rulegen.support.options import mention
 
@@ -27,7 +27,7 @@ from rulegen.support.options import mention
 MAX_DEPTH = 12
 
 
-@collector_paused()
+@gc_paused()
 def lower(
     book: RuleBook,
     wanted: Iterable[str] | None = None,

@@ -7,8 +7,8 @@ from rulegen.model.statements import Input
 from rulegen.model.text import index_list
 from rulegen.model.types import Value
 from rulegen.plan.steps import Plan
-from rulegen.support.collector import collector_paused
 from rulegen.support.formatting import one_line
+from rulegen.support.garbage import gc_paused
 from rulegen.targets.python.decide import write_decide
 from rulegen.targets.python.generator import RUNTIME, literal
 
@@ -52,7 +52,7 @@ def to_python(plan: Plan, source: str, prefix: str = "") -> str:
     )
 
 
-@collector_paused()
+@gc_paused()
 def decider(plan: Plan, near_misses: bool = False) -> DecideFunction:
     """Compile the exported module's `decide`, so that what people try is what they ship.
 
