@@ -10,6 +10,10 @@ import pytest
 
 import rulegen
 from rulegen.language.parser import parse
+from rulegen.model.columns import column_of
+from rulegen.model.types import TEXT
+from rulegen.plan.predicates import Match
+from rulegen.plan.terms import Slot
 from rulegen.targets.numpy import circuit, collect, node_table, routing, view
 from tests.helpers.random_rules import random_cases, random_file
 from tests.helpers.reference import TooClose, interpret, passed_an_unknown
@@ -121,3 +125,11 @@ def test_random_rule_files_cut_small_give_what_the_reference_does(tiny_limits):
             assert found == interpret(book, case), f"seed {seed}"
             with suppress(TooClose):
                 assert is_passed == passed_an_unknown(book, case), f"seed {seed}"
+
+
+def test_a_text_test_never_gets_the_answer_of_one_that_is_gone():
+    # When two threads compile the same stage, one's tests are freed while the rows are routed.
+    words, slot, values = ["a", "b", "c"], Slot(0, "word", TEXT), view.SlotColumns(3)
+    values.columns[slot] = column_of(words, TEXT)
+    found = [values.passing(Match("contains", slot, word)).argmax() for word in words]
+    assert found == [0, 1, 2]

@@ -40,7 +40,8 @@ class SlotColumns:
         self.columns: dict[Slot, Column] = {}
         self._codes: dict[Slot, dict[str, int]] = {}
         self._series: dict[Slot, Any] = {}
-        self._passing: dict[int, Mask] = {}
+        # Keeping each test keeps its `id` from being used again.
+        self._passing: dict[int, tuple[Mask, Member | Match]] = {}
 
     def each_block(self, work: Callable[["RowView"], _Result]) -> list[_Result]:
         """Do `work` on each block of rows. A table with no rows has one empty block."""
@@ -59,13 +60,12 @@ class SlotColumns:
             passing = np.zeros(len(self._words(test.slot)) + 1, dtype=bool)  # -1 is a blank
             if isinstance(test, Member):
                 codes = self.codes(test.slot)
-                passing[[codes[word] for c in test.values if (word := str(c.value)) in codes]] = (
-                    True
-                )
+                words = (str(constant.value) for constant in test.values)
+                passing[[codes[word] for word in words if word in codes]] = True
             else:
                 passing[:-1] = self._matching(test)
-            self._passing[id(test)] = passing
-        return self._passing[id(test)]
+            self._passing[id(test)] = passing, test
+        return self._passing[id(test)][0]
 
     def _matching(self, match: Match) -> Any:
         function, slot, part = match.function, match.slot, match.part
