@@ -18,15 +18,15 @@ from rulegen.language.printer import print_book
 from rulegen.language.source import Source
 from rulegen.metrics.options import MeasureOptions
 from rulegen.model.book import UNSAVED, RuleBook
-from rulegen.model.fingerprint import is_stale
-from rulegen.plan.lower import MAX_DEPTH, scoring_plan
+from rulegen.plan.lower import MAX_DEPTH
 from rulegen.plan.steps import Plan
 from rulegen.refitting.options import RefitOptions
 from rulegen.report.options import ReportOptions
 from rulegen.scoring.options import ScoreOptions
+from rulegen.scoring.plans import Plans
 from rulegen.support.files import PathLike, emit, guard_output, read_text
-from rulegen.support.notes import collecting_notes, log, note
-from rulegen.support.options import function_taking, mention_call, method_taking
+from rulegen.support.notes import collecting_notes, log
+from rulegen.support.options import function_taking, method_taking
 from rulegen.targets.options import ExportOptions, SqlOptions
 from rulegen.verify.options import VerifyOptions
 
@@ -54,7 +54,7 @@ class Rules:
         self.book = replace(book, source=UNSAVED) if text is None else book
         self.source = self.book.source
         self._text = text
-        self._plans: dict[tuple[bool, int, int], Plan] = {}
+        self._plans = Plans(self.book)
 
     @cached_property
     def text(self) -> str:
@@ -194,12 +194,8 @@ class Rules:
         result = refit(self._written, options)
         rules = RefittedRules(result, UNSAVED if options.output is None else str(options.output))
         emit(rules.text, options.output)
-        log(
-            [
-                *refit_notes(self.book, rules.book, result),
-                *map(failure_note, failed_tests(rules.book)),
-            ]
-        )
+        log(refit_notes(self.book, rules.book, result))
+        log(map(failure_note, failed_tests(rules.book)))
         return rules
 
     @method_taking(AdviceOptions)
@@ -241,7 +237,7 @@ class Rules:
         """Write a module that imports only the standard library."""
         from rulegen.targets.export import export_python
 
-        self._prepare_to_run(options.derived)
+        self._plans.prepare_to_run(options.derived)
         return export_python(self.book, options)
 
     @method_taking(SqlOptions)
@@ -254,7 +250,7 @@ class Rules:
         """
         from rulegen.targets.export import export_sql
 
-        self._prepare_to_run(options.derived)
+        self._plans.prepare_to_run(options.derived)
         if options.db is not None:
             from rulegen.tables.database.export import export_for_table
 
@@ -272,38 +268,18 @@ class Rules:
         from rulegen.render.verify import VerificationView
         from rulegen.verify.verify import verify
 
-        self._prepare_to_run(derived=True)
+        self._plans.prepare_to_run(derived=True)
         return VerificationView(**vars(verify(self.book, options)))
 
     def plan(self, derived: bool = False, max_depth: int = MAX_DEPTH, reasons: int = 0) -> Plan:
         """Give what the targets run: the decisions, and derived values or reasons if asked."""
-        if (key := (derived, max_depth, reasons)) not in self._plans:
-            self._prepare_to_run(derived)
-            self._plans[key] = scoring_plan(self.book, *key)
-        return self._plans[key]
-
-    def _prepare_to_run(self, derived: bool) -> None:
-        """Refuse a file that gives nothing, and say once if its evidence is stale."""
-        self.book.require_decision(derived)
-        while self._stale:
-            name = self._stale.pop(0)
-            remedy = mention_call("measure", "update", f"{self.source} DATA")
-            note(
-                "stale evidence",
-                f"`{name}` has changed since its evidence was counted, so it gives no "
-                f"confidence or score; count it again with {remedy}",
-                decision=name,
-            )
+        return self._plans.get(derived, max_depth, reasons)
 
     def _with_evidence(self, counted: RuleBook) -> Rules:
         from rulegen.language.rewrite import with_evidence_of
 
         text = with_evidence_of(counted, self.text)
         return Rules(parser.parse(text, self.source), text)
-
-    @cached_property
-    def _stale(self) -> list[str]:
-        return [each.name for each in self.book.decisions if is_stale(self.book, each)]
 
     @cached_property
     def _parsed(self) -> tuple[RuleBook, Source]:
