@@ -14,8 +14,6 @@ from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Written
 from rulegen.support.spans import Edit, Span
 
-_Edit = tuple[Span, str]
-
 _REST_OF_LINE = re.compile(r"[^\S\r\n]*(#[^\r\n]*)?(?=[\r\n]|\Z)")
 _INDENT = re.compile(r"[ \t]*")
 
@@ -30,7 +28,7 @@ def with_evidence_of(counted: RuleBook, text: str) -> str:
     return edited(text, edits)
 
 
-def edited(text: str, edits: Iterable[_Edit]) -> str:
+def edited(text: str, edits: Iterable[tuple[Span, str]]) -> str:
     """Put new words in the place of each span. The spans do not overlap."""
     pieces, done = [], 0
     for span, words in sorted(edits, key=lambda edit: edit[0]):
@@ -39,7 +37,7 @@ def edited(text: str, edits: Iterable[_Edit]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _edits(old: Decision, new: Decision, text: str) -> Iterator[_Edit]:
+def _edits(old: Decision, new: Decision, text: str) -> Iterator[Edit]:
     for was, now in zip(old.rules, new.rules, strict=True):
         if now.evidence is None or now.evidence == was.evidence:
             continue
@@ -47,7 +45,7 @@ def _edits(old: Decision, new: Decision, text: str) -> Iterator[_Edit]:
             counts = (None if word == "of" else word for word in evidence_words(now.evidence))
             yield from _replace_tokens(text, was.evidence_span, [None, *counts])
         else:
-            yield Span(_span(was).end, _span(was).end), f"  {print_evidence(now.evidence)}"
+            yield Edit(Span(_span(was).end, _span(was).end), f"  {print_evidence(now.evidence)}")
     if new.measured is None or new.measured == old.measured:
         return
     if old.measured:
@@ -60,21 +58,20 @@ def _edits(old: Decision, new: Decision, text: str) -> Iterator[_Edit]:
         yield line_after(text, last, print_measured(new.measured))
 
 
-def _replace_tokens(text: str, span: Span, words: Sequence[str | None]) -> Iterator[_Edit]:
+def _replace_tokens(text: str, span: Span, words: Sequence[str | None]) -> Iterator[Edit]:
     """Replace tokens one by one, since comments and line breaks may stand between them."""
     for token, word in zip(tokenize(text[span.start : span.end]), words, strict=False):
         if word is not None:
-            start, end = span_of(token)
-            yield Span(span.start + start, span.start + end), word
+            yield Edit(span_of(token).shifted(span.start), word)
 
 
-def _replace_details(text: str, line: Span, details: str) -> _Edit:
+def _replace_details(text: str, line: Span, details: str) -> Edit:
     """Replace all that follows the fingerprint, but keep the comments that stand among it."""
     written = text[line.start : line.end]
     spans = [span_of(token) for token in tokenize(written)[2:]]
     gaps = (written[left.end : right.start] for left, right in pairwise(spans))
     comments = "".join(gap for gap in gaps if "#" in gap)
-    return Span(line.start + spans[0].end, line.end), comments + details
+    return Edit(Span(line.start + spans[0].end, line.end), comments + details)
 
 
 def line_after(text: str, last: Span, line: str) -> Edit:

@@ -42,7 +42,7 @@ class InputMetrics(NamedTuple):
     unlisted: float | None
 
 
-class Reference(NamedTuple):
+class ReferenceCounts(NamedTuple):
     """Holds a decision's counts on a baseline table, and each input's shift from that table."""
 
     sample: Sample
@@ -62,7 +62,7 @@ class Metrics:
     decision: Decision
     counts: Counts
     sample: Sample = _ANY_ROWS
-    reference: Reference | None = field(default=None, kw_only=True)
+    reference: ReferenceCounts | None = field(default=None, kw_only=True)
 
     @cached_property
     def is_labelled(self) -> bool:

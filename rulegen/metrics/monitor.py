@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from rulegen.metrics.decision import Metrics, Reference
+from rulegen.metrics.decision import Metrics, ReferenceCounts
 from rulegen.metrics.gates import check_gate
 from rulegen.metrics.measure import Measurement, measure, measure_on, require_labels
 from rulegen.metrics.options import MeasureOptions, MonitorOptions, SampleOptions
@@ -126,7 +126,7 @@ class _Baseline:
             self._counter(cases, self._options, figures, weights[1]) as now,
         ):
             inputs = stability_of(self._book.inputs_for([name]), baseline, now)
-        return replace(figures, reference=Reference(before.sample, before.counts, inputs))
+        return replace(figures, reference=ReferenceCounts(before.sample, before.counts, inputs))
 
     @contextmanager
     def _counter(

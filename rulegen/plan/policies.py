@@ -23,7 +23,7 @@ from rulegen.plan.predicates import (
     opposite,
 )
 from rulegen.plan.steps import NO_RULE, Collect, LoweredRule, RulePart
-from rulegen.plan.terms import Apply, Atom, Slot, number_in
+from rulegen.plan.terms import Apply, Atom, Slot, number_or_zero
 from rulegen.plan.translate import Translator
 
 
@@ -113,7 +113,7 @@ def lower_reasons(
             is_nonzero = translate.errors.compare(">", size, number(0))
             sizes[id] = joined("and", [predicate, is_nonzero]), size
     is_fixed = all(isinstance(size, Constant) for _, size in sizes.values())
-    ids = sorted(sizes, key=lambda id: -number_in(sizes[id][1])) if is_fixed else list(sizes)
+    ids = sorted(sizes, key=lambda id: -number_or_zero(sizes[id][1])) if is_fixed else list(sizes)
     reasons: list[Slot] = []
     for rank in range(1, count + 1):
         left = [
@@ -154,7 +154,7 @@ def _extreme(function: str, parts: Sequence[RulePart], build: Builder) -> Slot:
     type = parts[0][1].type
     fixed = [part for part in parts if isinstance(part[1], Constant)]
     varying = [part for part in parts if isinstance(part[1], Slot)]
-    fixed.sort(key=lambda part: number_in(part[1]) * (1 if function == "min" else -1))
+    fixed.sort(key=lambda part: number_or_zero(part[1]) * (1 if function == "min" else -1))
     fixed.sort(key=lambda part: part[1] != Constant(None, part[1].type))
     # The best constant, or else any true part, stands in for each part that is not true.
     predicates, values = zip(*fixed, *varying, strict=True)
@@ -174,7 +174,7 @@ def _is_not(reason: Slot, id: str) -> Predicate:
 
 def _size(amount: Atom, build: Builder) -> Atom:
     if isinstance(amount, Constant):
-        return number(abs(number_in(amount)))
+        return number(abs(number_or_zero(amount)))
     return build.compute(Apply("abs", (amount,)), NUMBER)
 
 

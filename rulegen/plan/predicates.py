@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 
 from rulegen.model.expressions import OPPOSITE, Constant, number
-from rulegen.plan.terms import Atom, Chain, Slot, Term, number_in, slots_in
+from rulegen.plan.terms import Atom, Chain, Slot, Term, number_or_zero, slots_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,9 @@ class SlotComparison:
             return other
         if not isinstance(tolerance, Constant) or not isinstance(other.value, float):
             return None
-        return number(number_in(other) + number_in(tolerance) * (1 if self._rises else -1))
+        return number(
+            number_or_zero(other) + number_or_zero(tolerance) * (1 if self._rises else -1)
+        )
 
     @property
     def _rises(self) -> bool:

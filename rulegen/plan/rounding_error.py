@@ -15,7 +15,7 @@ from rulegen.model.types import NUMBER
 from rulegen.plan.builder import Builder
 from rulegen.plan.predicates import Predicate, SlotComparison, joined, opposite
 from rulegen.plan.steps import Choose, Collect, Compute, Read
-from rulegen.plan.terms import Apply, Atom, Chain, Slot, Term, number_in
+from rulegen.plan.terms import Apply, Atom, Chain, Slot, Term, number_or_zero
 
 _LAST_PLACE = 2.0**-52  # of a number, relative to its size: twice what one rounding can lose
 _LARGEST = 1e300  # keeps a sum of constants finite
@@ -69,7 +69,7 @@ class RoundingErrors:
             return number(0)
         error = self._error(atom)
         if isinstance(error, Constant) and isinstance(scale, Constant):
-            error = number(_short(number_in(error) * number_in(scale)))
+            error = number(_short(number_or_zero(error) * number_or_zero(scale)))
         elif scale not in (None, number(1)):
             error = self._build.chain([error, scale], "*")
         return self._capped(self._sum([error]))
@@ -149,7 +149,7 @@ class RoundingErrors:
         parts += (bound.absolute for bound in bounds if bound.absolute)
         total = self._sum(map(self._capped, parts))
         return ErrorBound(
-            0, number(_short(number_in(total))) if isinstance(total, Constant) else total
+            0, number(_short(number_or_zero(total))) if isinstance(total, Constant) else total
         )
 
     def _of_any(self, terms: Sequence[Term]) -> ErrorBound:
@@ -212,7 +212,7 @@ class RoundingErrors:
         """Give so many units in the last place of the terms' total size."""
         unit, size = _short(roundings * _LAST_PLACE), self._total(map(self._size, terms))
         if isinstance(size, Constant):
-            return number(_short(unit * number_in(size)))
+            return number(_short(unit * number_or_zero(size)))
         return self._build.chain([number(unit), size], "*")
 
     def _size(self, term: Term) -> Term:
@@ -221,13 +221,15 @@ class RoundingErrors:
         options = self._sources(term) if isinstance(term, Slot) and is_choice else [term]
         constants = [option for option in options if isinstance(option, Constant)]
         if constants and len(constants) == len(options):
-            return number(max(abs(number_in(constant)) for constant in constants))
+            return number(max(abs(number_or_zero(constant)) for constant in constants))
         return Apply("abs", (self._build.inner(term),))
 
     def _total(self, sizes: Iterable[Term]) -> Term:
         """Add sizes up, with all the constants among them as one."""
         sizes = list(sizes)
-        known = min(sum(number_in(size) for size in sizes if isinstance(size, Constant)), _LARGEST)
+        known = min(
+            sum(number_or_zero(size) for size in sizes if isinstance(size, Constant)), _LARGEST
+        )
         terms: list[Term] = [size for size in sizes if not isinstance(size, Constant)]
         terms += [number(known)] if known or not terms else []
         return self._build.chain(terms, "+" * (len(terms) - 1))
@@ -242,7 +244,7 @@ class RoundingErrors:
 
     def _capped(self, error: Atom) -> Atom:
         if isinstance(error, Constant):
-            return number(min(number_in(error), LARGEST_TOLERANCE))
+            return number(min(number_or_zero(error), LARGEST_TOLERANCE))
         return self._build.compute(Apply("tolerance", (error,)), NUMBER, role="tolerance")
 
 

@@ -43,7 +43,7 @@ class Apply:
 Term = Atom | Chain | Apply
 
 
-def number_in(atom: Atom) -> float:
+def number_or_zero(atom: Atom) -> float:
     """Give a constant as a number. A slot, a text and a missing value count as 0."""
     value = atom.value if isinstance(atom, Constant) else None
     return 0.0 if value is None or isinstance(value, str) else as_number(value)

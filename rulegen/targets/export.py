@@ -33,10 +33,10 @@ def export_sql(book: RuleBook, options: SqlOptions, query: Query | None = None) 
             plan,
             dialect,
             schema,
-            "bare" if is_plain else "always",
-            options.is_view,
-            options.prefix,
-            options.table,
+            quoting="bare" if is_plain else "always",
+            is_view=options.is_view,
+            prefix=options.prefix,
+            table=options.table,
         )
     sql = to_sql(query, Path(book.source).name, options.table, options.view, options.dbt)
     return emit(sql, options.output)

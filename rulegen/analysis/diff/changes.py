@@ -21,7 +21,7 @@ class Side(NamedTuple):
     text: str
 
 
-class Edit(NamedTuple):
+class DefinitionEdit(NamedTuple):
     """Names an edited attribute that the rules read, with its statement if that is short."""
 
     name: str
@@ -40,7 +40,7 @@ class Change(NamedTuple):
     new: Side
     example: dict[str, Value]
     is_listed: bool = True
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[DefinitionEdit, ...] = ()
 
 
 @dataclass(frozen=True)

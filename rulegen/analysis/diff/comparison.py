@@ -7,7 +7,7 @@ from math import isclose
 from typing import cast
 
 from rulegen.analysis.diff.alignment import ShareEdit, share_edits
-from rulegen.analysis.diff.changes import Change, Changes, Edit, Side
+from rulegen.analysis.diff.changes import Change, Changes, DefinitionEdit, Side
 from rulegen.analysis.explain import rule_text
 from rulegen.language.printer import print_statement
 from rulegen.model.book import RuleBook
@@ -184,7 +184,7 @@ class _ChangeFinder:
         old, new = self._old.result(case).rule, self._new.result(case).rule
         return old in old_rules and all((old, new) != (k.old.rule, k.new.rule) for k in self._kinds)
 
-    def _edits(self, old: Side, new: Side, case: Assignment) -> tuple[Edit, ...]:
+    def _edits(self, old: Side, new: Side, case: Assignment) -> tuple[DefinitionEdit, ...]:
         """Find the edited statements above the decision that give the example another value."""
         edits = []
         for name in dict.fromkeys([*self._old.behind(old.rule), *self._new.behind(new.rule)]):
@@ -193,7 +193,7 @@ class _ChangeFinder:
                 continue
             if self._old.values(was, case) != self._new.values(now, case):
                 lines = (_line(was, self._old.book), _line(now, self._new.book))
-                edits.append(Edit(defines(now)[0].name, *lines))
+                edits.append(DefinitionEdit(defines(now)[0].name, *lines))
         return tuple(edits)
 
     def _add(self, case: Assignment, old: Side, new: Side) -> None:

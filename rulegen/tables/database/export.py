@@ -51,10 +51,10 @@ def query_for(database: Database, table: Remote, book: RuleBook, options: SqlOpt
         plan,
         dialect,
         schema,
-        "bare" if is_bare else "needed",
-        options.is_view,
-        options.prefix,
-        options.table,
+        quoting="bare" if is_bare else "needed",
+        is_view=options.is_view,
+        prefix=options.prefix,
+        table=options.table,
     )
 
 

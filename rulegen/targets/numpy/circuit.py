@@ -58,7 +58,7 @@ class _Layer(NamedTuple):
     wires: slice
 
 
-class Circuit:
+class BitCircuit:
     """Works out some wires of a netlist, its `outputs`, for any rows."""
 
     def __init__(self, netlist: Netlist, outputs: Iterable[int]) -> None:
@@ -115,7 +115,7 @@ class PriorityEncoder:
 
     def __init__(self, netlist: Netlist, numbered: Sequence[tuple[int, int]], default: int) -> None:
         wires, numbers = zip(*(numbered or [(TRUE, default)]), strict=True)
-        self._circuit = Circuit(netlist, wires)
+        self._circuit = BitCircuit(netlist, wires)
         self._numbers = np.array([default, *reversed(numbers)], np.intp)
         self._steps = steps = [1 << power for power in range(len(wires).bit_length())]
         sweeps = [*((s, s) for s in steps), *((2 * s, s) for s in reversed(steps))]
@@ -138,9 +138,9 @@ class PriorityEncoder:
         return self._numbers.take(numbers_from(digits, view.size), mode="wrap")
 
 
-def circuit_of(predicates: Iterable[Predicate]) -> Circuit:
+def circuit_of(predicates: Iterable[Predicate]) -> BitCircuit:
     netlist = Netlist()
-    return Circuit(netlist, list(map(netlist.wire, predicates)))
+    return BitCircuit(netlist, list(map(netlist.wire, predicates)))
 
 
 def numbers_from(planes: Bits, rows: int) -> NDArray[np.unsignedinteger[Any]]:

@@ -44,13 +44,14 @@ class Query:
         self,
         plan: Plan,
         dialect: Dialect,
-        schema: Schema | None = None,
+        schema: Schema,
+        *,
         quoting: Quoting = "always",
         is_view: bool = False,
         prefix: str = "",
         table: str = "",
     ) -> None:
-        self.plan, self.schema, self._prefix = plan, (schema := schema or Schema()), prefix
+        self.plan, self.schema, self._prefix = plan, schema, prefix
         # A reviewer expects `IN`, and a few long lists cost little that way.
         if schema.is_plain and _long_lists(plan) <= _FEW_LONG_LISTS:
             dialect = replace(dialect, position=None)
