@@ -1,4 +1,4 @@
-"""This module computes means and covariances in one pass, without copying the table."""
+"""Computes means and covariances in one pass, without copying the table."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""This module rounds fitted numbers to the digits that matter at the data's scale."""
+"""Rounds fitted numbers to the digits that matter at the data's scale."""
 
 from math import floor, log10
 

@@ -1,1 +1,1 @@
-"""This package parses the rule language into a rule book, and prints a rule book back."""
+"""Parses the rule language into a rule book, and prints a rule book back."""

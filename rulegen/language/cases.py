@@ -1,4 +1,4 @@
-"""This module reads and prints cases as people type them, in tests and on the command line."""
+"""Reads and prints cases as people type them, in tests and on the command line."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""This module reads one number, date, text or listed value, or says what to write instead."""
+"""Reads one number, date, text or listed value, or says what to write instead."""
 
 import json
 import re

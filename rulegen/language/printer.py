@@ -1,4 +1,4 @@
-"""This module prints a rule book in the standard layout, with its comments."""
+"""Prints a rule book in the standard layout, with its comments."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""This module reads and prints `test` lines that state a property of every case."""
+"""Reads and prints `test` lines that state a property of every case."""
 
 import re
 from collections.abc import Callable

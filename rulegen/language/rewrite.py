@@ -1,4 +1,4 @@
-"""This module writes new evidence into a rule file's text, and changes no other character."""
+"""Writes new evidence into a rule file's text, and changes no other character."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

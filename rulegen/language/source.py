@@ -1,4 +1,4 @@
-"""This module holds the text that is being parsed, and collects the problems found in it."""
+"""Holds the text that is being parsed, and collects the problems found in it."""
 
 import re
 from bisect import bisect_right
@@ -27,7 +27,7 @@ BYTE_ORDER_MARK = "\ufeff"
 
 
 class ErrorReported(Exception):
-    """This abandons the construct that is being read, after its problem has been recorded."""
+    """Abandons the construct that is being read, after its problem has been recorded."""
 
 
 class Source:

@@ -1,4 +1,4 @@
-"""This module spells single names and values, and reads them back."""
+"""Spells single names and values, and reads them back."""
 
 import json
 import re

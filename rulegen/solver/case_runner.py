@@ -1,4 +1,4 @@
-"""This module runs a plan on single cases, and exposes the values of expressions inside it."""
+"""Runs a plan on single cases, and exposes the values of expressions inside it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -55,7 +55,7 @@ def _checker(inputs: tuple[Input, ...]) -> Callable[..., object]:
 
 
 class CaseRunner:
-    """This runs a plan on single cases, in which the inputs that are left out are missing."""
+    """Runs a plan on single cases, in which the inputs that are left out are missing."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan

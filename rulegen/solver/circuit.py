@@ -1,4 +1,4 @@
-"""This module holds conditions as an and-inverter graph over atoms `variable <= bound`.
+"""Holds conditions as an and-inverter graph over atoms `variable <= bound`.
 
 Equal gates are stored once, so what two rule files have in common gets the same literal.
 """

@@ -1,4 +1,4 @@
-"""This module gives each input a variable, with every value that the plans can tell apart."""
+"""Gives each input a variable, with every value that the plans can tell apart."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -96,7 +96,7 @@ def other_words(taken: Iterable[str], stem: str = "other") -> Iterator[str]:
 
 
 class _TextUsage:
-    """This finds the words that each text input needs: those that it may be compared with.
+    """Finds the words that each text input needs: those that it may be compared with.
 
     Most inputs are compared only with constants. One that escapes, into a function, an outcome or a
     comparison with another attribute, may be compared with any word.
@@ -153,7 +153,7 @@ class _TextUsage:
 
     @cached_property
     def _as_written(self) -> dict[str, str]:
-        """This maps text from the lower case that a plan holds to its spelling in the file."""
+        """Maps text from the lower case that a plan holds to its spelling in the file."""
         statements = [statement for book in self._books for statement in book.statements]
         parts = [s.expression for s in statements if isinstance(s, Let)]
         parts += [

@@ -1,4 +1,4 @@
-"""This module executes a plan symbolically, which turns it into a circuit."""
+"""Executes a plan symbolically, which turns it into a circuit."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence

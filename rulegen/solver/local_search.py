@@ -1,4 +1,4 @@
-"""This module searches for inputs that bring the results of arithmetic into a box.
+"""Searches for inputs that bring the results of arithmetic into a box.
 
 It is a seeded hill climb: it tries many small and large moves from the best case so far, keeps the
 closest, and repeats. Failing to find a case proves nothing.

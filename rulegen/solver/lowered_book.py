@@ -1,4 +1,4 @@
-"""This module prepares a rule file for the solver."""
+"""Prepares a rule file for the solver."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
@@ -20,7 +20,7 @@ from rulegen.solver.symbolic import Symbolic
 
 
 class LoweredBook:
-    """This is a rule book and its plan, with probes for `attributes` and atoms of `conditions`."""
+    """Holds a rule book and its plan, with probes for `attributes` and atoms of `conditions`."""
 
     def __init__(
         self, book: RuleBook, conditions: Iterable[Expression] = (), attributes: Iterable[Name] = ()

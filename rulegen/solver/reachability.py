@@ -1,4 +1,4 @@
-"""This module finds a case that a rule decides, or the earlier rules that prevent one."""
+"""Finds a case that a rule decides, or the earlier rules that prevent one."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -17,7 +17,7 @@ _LARGEST_CORE_TO_MINIMISE = 30
 
 
 class RuleRef(NamedTuple):
-    """This is a rule's position in its decision. One past the last rule means "no rule"."""
+    """Holds a rule's position in its decision. One past the last rule means "no rule"."""
 
     decision: Decision
     position: int
@@ -32,7 +32,7 @@ def id_at(decision: Decision, position: int) -> str | None:
 
 
 class Reachability:
-    """This encodes one rule file, for questions about its rules and about `conditions`."""
+    """Encodes one rule file, for questions about its rules and about `conditions`."""
 
     def __init__(
         self, book: RuleBook, conditions: Iterable[Expression] = (), effort: int = 1

@@ -1,4 +1,4 @@
-"""This module picks values for a case that look as if a person had typed them."""
+"""Picks values for a case that look as if a person had typed them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping

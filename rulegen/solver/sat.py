@@ -1,4 +1,4 @@
-"""This module asks MiniSat whether some literals of a circuit can be true together."""
+"""Asks MiniSat whether some literals of a circuit can be true together."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -34,7 +34,7 @@ def conflict_budget(effort: int) -> WorkBudget:
 
 
 class SatSolver:
-    """This incremental SAT solver loads only the part of the circuit that it is asked about."""
+    """Solves incrementally, loading only the part of the circuit that it is asked about."""
 
     def __init__(self, circuit: Circuit, budget: WorkBudget) -> None:
         self._circuit = circuit

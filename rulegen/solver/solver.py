@@ -1,4 +1,4 @@
-"""This module answers a question by alternating SAT solving with checks of the arithmetic.
+"""Answers a question by alternating SAT solving with checks of the arithmetic.
 
 It is exact for comparisons of inputs with constants. With arithmetic it may fail to decide, but
 what it proves is true, and the evaluator has confirmed every case that it gives.

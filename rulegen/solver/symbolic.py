@@ -1,4 +1,4 @@
-"""This module represents values that depend on the case, and builds comparisons of them."""
+"""Represents values that depend on the case, and builds comparisons of them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -31,7 +31,7 @@ class Symbolic(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DifferenceVariable(Derived):
-    """This variable is `left - right`, and its sign says how those two variables compare."""
+    """Stands for `left - right`, whose sign says how those two variables compare."""
 
     left: Variable
     right: Variable

@@ -1,4 +1,4 @@
-"""This module limits NumPy's linear algebra to one thread."""
+"""Limits NumPy's linear algebra to one thread."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

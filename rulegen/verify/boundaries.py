@@ -1,4 +1,4 @@
-"""This module makes the cases on which two implementations are most likely to disagree."""
+"""Makes the cases on which two implementations are most likely to disagree."""
 
 from collections.abc import Iterator
 from datetime import date

@@ -1,4 +1,4 @@
-"""This module finds the parts of a condition that contradict each other or are redundant.
+"""Finds the parts of a condition that contradict each other or are redundant.
 
 It ignores earlier rules, since a rule that repeats what they have settled reads better alone.
 """

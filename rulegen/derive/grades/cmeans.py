@@ -1,4 +1,4 @@
-"""This module runs fuzzy c-means, which updates memberships and centres in turn."""
+"""Runs fuzzy c-means, which updates memberships and centres in turn."""
 
 from typing import NamedTuple
 

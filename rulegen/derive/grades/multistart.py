@@ -1,4 +1,4 @@
-"""This module runs c-means from many starts on a sample, and refines the best on more points."""
+"""Runs c-means from many starts on a sample, and refines the best on more points."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""This module turns a table's rows into weighted points, ordered by their values alone."""
+"""Turns a table's rows into weighted points, ordered by their values alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class Scaling:
 
 
 class SquaredDistances:
-    """This measures the squared distances of points from some centres."""
+    """Measures the squared distances of points from some centres."""
 
     def __init__(self, centres: Numbers) -> None:
         self._centres = centres

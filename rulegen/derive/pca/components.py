@@ -1,4 +1,4 @@
-"""This module finds principal components: eigenvectors of a correlation or covariance matrix."""
+"""Finds principal components: eigenvectors of a correlation or covariance matrix."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

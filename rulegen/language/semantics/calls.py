@@ -1,4 +1,4 @@
-"""This module checks the calls of functions against their signatures."""
+"""Checks the calls of functions against their signatures."""
 
 from collections.abc import Sequence
 from typing import Protocol

@@ -1,4 +1,4 @@
-"""This module resolves the names in an expression's syntax tree, and checks its types."""
+"""Resolves the names in an expression's syntax tree, and checks its types."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""This module builds a decision from its `decide` line and the rules below it."""
+"""Builds a decision from its `decide` line and the rules below it."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""This module builds inputs, types, and `pca` and `grade` blocks from their syntax trees."""
+"""Builds inputs, types, and `pca` and `grade` blocks from their syntax trees."""
 
 from dataclasses import replace
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""This module is the symbol table: the names that are known at a point in a rule file."""
+"""Holds the symbol table: the names that are known at a point in a rule file."""
 
 from collections.abc import Collection, Iterable
 from typing import NoReturn

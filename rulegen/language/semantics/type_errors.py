@@ -1,4 +1,4 @@
-"""This module words the errors about an expression's type."""
+"""Words the errors about an expression's type."""
 
 from rulegen.language.source import ErrorReported, Node, Source, kind_of
 from rulegen.model.types import NUMBER, Type

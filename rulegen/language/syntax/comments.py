@@ -1,4 +1,4 @@
-"""This module takes comments from the gaps between tokens, and puts them back when printing."""
+"""Takes comments from the gaps between tokens, and puts them back when printing."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _BRACKETS = ("LPAR", "RPAR")
 
 
 class CommentMap:
-    """This holds a file's header and footer, and the comments of each statement by its span."""
+    """Holds a file's header and footer, and the comments of each statement by its span."""
 
     def __init__(self, text: str, tokens: list[Token], spans: list[Span]) -> None:
         self._text = text

@@ -1,4 +1,4 @@
-"""This module says what to write for the words that people know from spreadsheets and SQL."""
+"""Says what to write for the words that people know from spreadsheets and SQL."""
 
 NO_CLOCK = (
     "a case brings its own date, so that answers repeat: declare `input as_of: date`, and use that"

@@ -1,4 +1,4 @@
-"""This module words a syntax error, by matching it against the mistakes that people make."""
+"""Words a syntax error, by matching it against the mistakes that people make."""
 
 import re
 from collections.abc import Collection

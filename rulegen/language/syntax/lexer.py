@@ -1,4 +1,4 @@
-"""This module splits text into tokens."""
+"""Splits text into tokens."""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""This module parses tokens a statement at a time, so that one error does not hide the next."""
+"""Parses tokens a statement at a time, so that one error does not hide the next."""
 
 from collections.abc import Iterator
 from functools import cache

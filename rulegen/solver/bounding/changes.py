@@ -1,4 +1,4 @@
-"""This module bounds the change in a calculation's result from the changes in its operands."""
+"""Bounds the change in a calculation's result from the changes in its operands."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -29,7 +29,7 @@ _WITH_TOLERANCE = ("round_down", "round_nearest")
 
 
 class BoundedChange(NamedTuple):
-    """This bounds a value before and after, and how much higher it is after."""
+    """Bounds a value before and after, and how much higher it is after."""
 
     old: Interval
     new: Interval
@@ -37,7 +37,7 @@ class BoundedChange(NamedTuple):
 
 
 class ChangeEvaluator(NamedTuple):
-    """This compares two versions of a term, given how to bound each and the rise in an atom."""
+    """Compares two versions of a term, given how to bound each and the rise in an atom."""
 
     old_value: Callable[[Term], Interval]
     new_value: Callable[[Term], Interval]

@@ -1,4 +1,4 @@
-"""This module simplifies literals within a box, and splits a box to settle them."""
+"""Simplifies literals within a box, and splits a box to settle them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,11 +17,11 @@ from rulegen.solver.circuit import (
 
 
 class OutOfWork(Exception):
-    """This ends a search that has used up its share of the budget."""
+    """Ends a search that has used up its share of the budget."""
 
 
 class Guards:
-    """This takes cofactors of a circuit's literals, and counts the work of the whole search."""
+    """Takes cofactors of a circuit's literals, and counts the work of the whole search."""
 
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit

@@ -1,4 +1,4 @@
-"""This module writes results as linear sums, and finds what each result depends on."""
+"""Writes results as linear sums, and finds what each result depends on."""
 
 from collections.abc import Iterable
 from decimal import Decimal

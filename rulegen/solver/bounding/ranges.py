@@ -1,4 +1,4 @@
-"""This module finds the values that a linear sum can take in a box.
+"""Finds the values that a linear sum can take in a box.
 
 Terms that read no variable in common are bounded apart, so the work grows with how many inputs a
 scorecard's rules share, and not with the number of its totals.
@@ -37,7 +37,7 @@ _SURE_DIFFERENCE, _SURE_SIZE = Decimal("0.0001"), 1e9
 
 
 class Ranges:
-    """This remembers the range of each group of terms, since a search meets them many times."""
+    """Remembers the range of each group of terms, since a search meets them many times."""
 
     def __init__(self, circuit: Circuit) -> None:
         self.guards = Guards(circuit)
@@ -117,7 +117,7 @@ def compares_inputs(variable: Variable) -> TypeGuard[DifferenceVariable]:
 
 
 class _Evaluator(IntervalEvaluator):
-    """This is interval arithmetic that also settles guards, and relates two versions of a step."""
+    """Does interval arithmetic that also settles guards, and relates two versions of a step."""
 
     def __init__(self, ranges: Ranges, box: Box) -> None:
         super().__init__(box)

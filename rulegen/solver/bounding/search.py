@@ -1,4 +1,4 @@
-"""This module splits a box until every guard is settled, or until all of it is refuted."""
+"""Splits a box until every guard is settled, or until all of it is refuted."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,14 +19,14 @@ _FIRST_TRY = 100  # boxes
 
 
 class Exploration(NamedTuple):
-    """This is a part of a box that holds no case, or else parts that are likely to hold one."""
+    """Holds a part of a box that holds no case, or else parts that are likely to hold one."""
 
     infeasible: Box | None = None
     leaves: Iterable[Box] = ()
 
 
 class BranchAndBound:
-    """This explores the boxes that involve a total or, if it `is_thorough`, any arithmetic."""
+    """Explores the boxes that involve a total or, if it `is_thorough`, any arithmetic."""
 
     def __init__(self, circuit: Circuit, is_thorough: bool) -> None:
         self._is_thorough = is_thorough

@@ -1,4 +1,4 @@
-"""This module holds a set of numbers as a few spans, which together cover all of the set."""
+"""Holds a set of numbers as a few spans, which together cover all of the set."""
 
 from collections.abc import Iterable
 from decimal import Decimal

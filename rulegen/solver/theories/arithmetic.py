@@ -1,4 +1,4 @@
-"""This module encodes the results of arithmetic as symbolic values.
+"""Encodes the results of arithmetic as symbolic values.
 
 Arithmetic on a few known numbers is enumerated. Any other result, and the total of a `sum`, is
 uninterpreted: a variable that may take any value, but the same one wherever the same calculation is
@@ -55,7 +55,7 @@ EXACT_RULES: dict[str, Callable[[SymbolicBuilder, list[Symbolic]], Symbolic]] = 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Calculated(Derived):
-    """This variable stands for the uninterpreted result of one step of a plan."""
+    """Stands for the uninterpreted result of one step of a plan."""
 
     plan: Plan = field(repr=False)
     step: Compute = field(repr=False)
@@ -65,7 +65,7 @@ class Calculated(Derived):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Total(Derived):
-    """This variable is the sum of those `addends` whose guards are true.
+    """Stands for the sum of those `addends` whose guards are true.
 
     It is missing if one of the `gaps` is true: a rule fires, and its amount is missing.
     """

@@ -1,4 +1,4 @@
-"""This module holds what the solver knows of the calendar: ranges, bounds and plain dates."""
+"""Holds what the solver knows of the calendar: ranges, bounds and plain dates."""
 
 from collections.abc import Callable
 from datetime import date

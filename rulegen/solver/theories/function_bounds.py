@@ -1,4 +1,4 @@
-"""This module bounds the functions that only rise or only fall, by their values at the corners."""
+"""Bounds the functions that only rise or only fall, by their values at the corners."""
 
 import math
 from collections.abc import Callable, Iterable

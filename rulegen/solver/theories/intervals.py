@@ -1,4 +1,4 @@
-"""This module uses interval arithmetic to prove that a box holds no case.
+"""Uses interval arithmetic to prove that a box holds no case.
 
 Rounding never swaps the order of two results, so the results at the corners bound all the others.
 """

@@ -1,4 +1,4 @@
-"""This module encodes the joined text that `decide all` and `concat` give."""
+"""Encodes the joined text that `decide all` and `concat` give."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _MOST_CONCATENATIONS = 2_000
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class JoinedText(Derived):
-    """This variable stands for joined text that has too many values to enumerate."""
+    """Stands for joined text that has too many values to enumerate."""
 
 
 class JoinEncoder:

@@ -1,4 +1,4 @@
-"""This module encodes `contains`, `starts_with` and `ends_with`.
+"""Encodes `contains`, `starts_with` and `ends_with`.
 
 A text variable takes the words that a file mentions, which are simply tested, and a few spare words
 that stand for all other text. Each spare word has variables that say which parts it has: its
@@ -23,7 +23,7 @@ _GAPS, _FILLERS = " -_~", ("zz", "0", "§")
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TextPart(Derived):
-    """This variable says which of its `words` a spare word has at one place. The first is none."""
+    """Says which of its `words` a spare word has at one place. The first is none."""
 
     function: str
 
