@@ -20,6 +20,7 @@ from rulegen.interchange.workbook.reading.headings import (
     infer_undeclared,
     with_headings,
 )
+from rulegen.interchange.workbook.reading.lookalikes import refuse_lookalikes
 from rulegen.interchange.workbook.reading.ordering import in_file_order
 from rulegen.interchange.workbook.reading.row_order import check_row_order
 from rulegen.interchange.workbook.reading.tests import read_tests, with_tests_as_written
@@ -46,6 +47,9 @@ def read_book(path: Path) -> RuleBook:
     declared = {name_key(n) for each in (*inputs, *calculations, *outcomes) for n in each.gives}
     with CellProblems() as problems:
         sheets = [read_columns(table, declared, problems) for table in tables]
+        for sheet in sheets:
+            if sheet.is_plain:
+                refuse_lookalikes(sheet, problems)
     new = infer_undeclared(sheets, declared)
     with CellProblems() as problems:
         headed = with_headings(sheets, outcomes + new.outcomes, problems)

@@ -56,6 +56,12 @@ def test_a_price_list(read, caplog):
             "number",
             ["x < 10000", "x >= 12500 and x < 50000"],
         ),
+        (
+            ["Not over 2 kg", "Exceeding 2 kg but not exceeding 5 kg", "not less than 9 kg"],
+            "number",
+            ["x <= 2", "x > 2 and x <= 5", "x >= 9"],
+        ),
+        (["not over", "over"], "text", ['x != "over"', 'x = "over"']),
         (["≤ 1,5", "> 1.204,50 €"], "number", ["x <= 1.5", "x > 1204.50"]),
         (["1 year", "2-4 years", "5+ years"], "number", ["x = 1", "x between 2 and 4", "x >= 5"]),
         ([1, "2", "3, 4"], "number", ["x = 1", "x = 2", "x in (3, 4)"]),
@@ -218,6 +224,10 @@ def test_a_column_of_row_numbers_gives_labels(read):
         ([[None, "x", "y"], ["a", "b", "c"], ["d", "e", "f"]], "B1", "a title or the header"),
         ([["Max kg", "y"], [2, 5], [10, 8]], "A1", "an attribute or a limit"),
         ([["kg", "Zone 1", "Zone 2"], ["0-1", 3, 4]], "B1", "one more outcome"),
+        ([["kg", "UK", "EU"], ["0-1", 3, 4], ["1+", 5, "n/a"]], "B1", "one more outcome"),
+        ([["item", "price", "per"], ["a", 3.5, "box"], ["b", "£4", "kg"]], "B1", "one more"),
+        ([["sku", "name", "y"], ["a", "b, c", 1], ["d", "e", 2], ["f", "g", 3]], "B1", "a remark"),
+        ([["x", "kg", "y"], ["a", "0-2", 1], [None, "2-5", 2], ["b", "0-1", 3]], "A3", "one above"),
         ([["a", "b", None, "c", "d"], ["x", 1, None, "y", 2]], "D1", "a second table"),
     ],
 )
@@ -227,6 +237,31 @@ def test_what_is_unclear_is_refused(read, rows, cell, message):
     [problem] = error.value.problems
     assert problem.place.endswith(f"sheet `Sheet1`, cell {cell}")
     assert message in problem.message
+
+
+def test_arrows_settle_a_grid(read):
+    rules = read(["Rates"], ["kg", "→ UK", "→ EU"], ["up to 2 kg", 3, 4], ["over 2 kg", 5, 9])
+    assert {name: got.outcome for name, got in rules.decide("3").items()} == {"UK": 5, "EU": 9}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["a", 12, 1.5], ["a", 24, 2], ["b", 12, 3]],
+        [["a", "> 5", 1], ["b", "> 7", 2], ["c", "> 9", 3]],
+        [["> 9", "a", 1], ["> 7", "b", 2], ["> 5", "c", 3]],
+        [["a", "p", 1], ["b", "any", 2], ["c", "q", 3]],
+        [["a", "p", 1], ["any", "q", 2], ["b", "r", 3]],
+        [["a", "p", 1], ["b", "p", 2], [None, "q", 3]],
+    ],
+)
+def test_a_second_column_of_tests_is_kept(read, rows):
+    assert read(["x", "z", "y"], *rows).text.count("input ") == 2
+
+
+def test_a_word_among_prices_gets_the_ways_to_write_it(read):
+    with pytest.raises(RulegenError, match=r"write `0` for nothing to pay, or `missing`"):
+        read(["x", "y"], ["a", 4.95], ["b", "POA"])
 
 
 def test_a_workbook_with_no_table(read):

@@ -33,11 +33,14 @@ ELSE_WORDS = (
 
 # How people write each comparison before a value, and after one. Longer phrases come first.
 _SIGNS = {"<=": "<=|=<|≤|⩽|≦", ">=": ">=|=>|≥|⩾|≧", "<": "<(?!>)|＜", ">": ">|＞"}
+_LESS = "less than|fewer than|under|below|before"
+_MORE = "greater than|more than|over|above|exceeding|after"
 _BEFORE = {
-    "<=": "less than or equal to|up to and including|up to|at most|no more than|on or before|until",
-    ">=": "(?:greater|more) than or equal to|at least|no less than|on or after|from|since",
-    "<": "less than|fewer than|under|below|before",
-    ">": "greater than|more than|over|above|after",
+    "<=": "less than or equal to|up to and including|up to|at most|on or before|until"
+    f"|not? (?:{_MORE})",
+    ">=": f"(?:greater|more) than or equal to|at least|on or after|from|since|not? (?:{_LESS})",
+    "<": _LESS,
+    ">": _MORE,
 }
 _AFTER = {
     "<=": "(?:and|or|&) (?:less|fewer|under|below|lower|younger|earlier|before)",
@@ -183,7 +186,8 @@ class ConditionReader:
         if type.is_textual and (parts := match(_TEXT_TEST)):
             function = "_".join(fold(parts[0]).split())
             return f"{function}({subject}, {self._list(parts[1], ValueReader(TEXT).value)})"
-        if parts := match(_UNEQUAL) or match(_NOT):
+        is_limit = type.has_order and any(map(match, _WORDS_FIRST.values()))  # as `not over 5` is
+        if not is_limit and (parts := match(_UNEQUAL) or match(_NOT)):
             return self._unequal(text, parts[0])
         if parts := match(_EQUAL):
             return self._explicitly_equal(text, parts[0])

@@ -146,7 +146,7 @@ class _SheetReader:
                 raise CellError("this row has no outcome", "give one, or write `missing` for none")
             is_word = _WORDS.fullmatch(str(content)) and not values.is_missing(content)
             if is_word and output.name in self._inferred:  # such as `Free` among prices
-                return values.value(content)
+                return _word_as_outcome(values, content)
             return values.timed(values.outcome(content))
 
         return _remembered(read)
@@ -156,6 +156,16 @@ class _SheetReader:
             return None
         self._expressions.append(condition := read_expression(str(content)))
         return f"({condition})" if _OR.search(masked(condition)) else condition
+
+
+def _word_as_outcome(values: ValueReader, content: Content) -> str:
+    try:
+        return values.value(content)
+    except CellError as error:
+        if not values.type.is_numeric:
+            raise
+        help = "write `0` for nothing to pay, or `missing` where the table gives no number"
+        raise CellError(error.message, help) from None
 
 
 def _remembered(read: Callable[[Content], str | None]) -> Callable[[Content], str | None]:

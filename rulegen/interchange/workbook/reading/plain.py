@@ -4,7 +4,6 @@ import re
 from itertools import islice, pairwise
 
 from rulegen.interchange.workbook.cells.values import plain_numbers
-from rulegen.interchange.workbook.layout import ARROW
 from rulegen.interchange.workbook.reading.grid import CellProblems, Row, Sheet, SheetCell
 from rulegen.interchange.workbook.reading.records import HEADER_ROWS, HeadedSheet
 from rulegen.support.errors import RulegenError
@@ -29,6 +28,7 @@ _OPEN_END = re.compile(
     rf"(?is)(?!.*(?:{_UP_TO})\W*[0-9]).*(?:[+>≥]|over|above|more|least|from|up$).*"
 )
 _NEEDS_HEADERS = "a table starts with a row that names each column, with the outcome last"
+_NO_GRID = f"{_NEEDS_HEADERS}; for a grid with bands along the top, give each of its cells a row"
 
 
 def find_table(sheet: Sheet) -> HeadedSheet | None:
@@ -50,13 +50,14 @@ def find_table(sheet: Sheet) -> HeadedSheet | None:
             rival = row if is_close and not unfit else None
             continue
         if unfit:
-            raise unfit.error(f"{shown(unfit.text)} stands where a header should", _NEEDS_HEADERS)
+            help = _NO_GRID if unfit.column > min(headers) else _NEEDS_HEADERS
+            raise unfit.error(f"{shown(unfit.text)} stands where a header should", help)
         if rival and not _heads_values(headers, below):
             help = "delete a title, or name every column in the row just above the first rule"
             raise next(iter(rival.values())).error("this row could be a title or the header", help)
         if start > max(sheet.rows):
             raise next(iter(row.values())).error("no rule follows this header", _NEEDS_HEADERS)
-        _refuse_other_shapes(headers, below)
+        _refuse_second_table(headers)
         return HeadedSheet(sheet, headers, number, start, _end(sheet, wide[-1][0]))
     raise RulegenError("no row of headers was found", _NEEDS_HEADERS, sheet.place)
 
@@ -120,18 +121,7 @@ def _with_second_level(sheet: Sheet, number: int) -> tuple[Row, int]:
     return dict(sorted(headers.items())), number + 2
 
 
-def _refuse_other_shapes(headers: Row, below: list[Row]) -> None:
-    """Refuse two tables side by side, and one with an outcome for each of several columns."""
-    *_, before, last = headers.values()
-    stems = {cell.text.rpartition(" ")[0].lower() for cell in (before, last)}
-    if (
-        len(headers) > 2
-        and len(stems) == 1
-        and all(stems)
-        and _heads_values({before.column: before}, below)
-    ):
-        help = f"put `{ARROW}` before the header of each outcome"
-        raise before.error(f"{shown(before.text)} could be a test or one more outcome", help)
+def _refuse_second_table(headers: Row) -> None:
     for count, (left, right) in enumerate(pairwise(headers), 1):
         if right > left + 1 and 1 < count < len(headers) - 1:
             help = "give each table a sheet, or delete the empty column"
