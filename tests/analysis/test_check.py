@@ -80,7 +80,7 @@ def test_a_named_condition_that_is_never_true():
 
 
 def test_an_uncovered_case_has_blanks_only_if_it_must():
-    (gap,) = findings("x: number", "if x < 5 then a", "if x > 5 then b")
+    gap, _ = findings("x: number", "if x < 5 then a", "if x > 5 then b")
     (blank,) = findings("x: number", "if x < 5 then a", "if x >= 5 then b")
     assert (gap.kind, gap.example, blank.example) == ("uncovered cases", {"x": 5}, {"x": None})
 

@@ -82,6 +82,13 @@ def test_a_slip_gets_one_hint(body, kind, said):
     assert said in f"{found.problem.message} {found.problem.help}"
 
 
+def test_each_gap_is_shown_where_there_is_no_else():
+    uncovered, *gaps = findings(table("n <= 17", "n between 19 and 64", "n >= 66", last=""))
+    assert uncovered.kind == "uncovered cases"
+    assert [gap.example["n"] for gap in gaps] == [18, 65]
+    assert all("gets no outcome" in gap.problem.message for gap in gaps)
+
+
 def test_the_example_is_in_the_gap():
     (found,) = findings(table("x between 0 and 4999", "x between 5000 and 9999"))
     assert 4999 < found.example["x"] < 5000

@@ -132,21 +132,21 @@ def _confirmed(
         literals = [-reach.fires(ref) for ref in readers]
     else:
         literals = [reach.fires(refs[-1])]
-        if refs[-1].id is None:
-            return  # these cases are reported as uncovered
     is_shown = partial(reach.lowered.is_true, condition)
     case, _ = reach.solver.find([reach.truth(condition), *literals], is_shown)
     if case is None:
         return
+    quoted = shown if "`" in shown else f"`{shown}`"
     if kind == "gap between bands":
-        fate = "gets nothing from either" if decision.collects else "falls to `else`"
-        message = f"`{shown}` lies between {both}, and {fate}"
+        fate = "falls to `else`" if refs[-1].id else "gets no outcome"
+        fate = "gets nothing from either" if decision.collects else fate
+        message = f"{quoted} lies between {both}, and {fate}"
         help = "end one band with `<` where the next starts with `>=`, or declare a `whole number`"
     elif kind == "repeated key":
         message = f"{both} both list {shown}, with different outcomes"
         help = f"rule {earlier.id} wins; take it out of one of them"
     else:
-        message = f"{both} both take `{shown}`"
+        message = f"{both} both take {quoted}"
         help = "both are added there" if decision.collects else f"rule {earlier.id} wins there"
         help += "; if that is not meant, end one band where the other starts"
     problem = source.problem(decision.rules[second], message, help)
