@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +18,13 @@ from tests.helpers.learning import mixed_table, outcomes
 )
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+def test_a_missing_extra_is_named(monkeypatch):
+    monkeypatch.delitem(sys.modules, "rulegen.sklearn")
+    monkeypatch.setitem(sys.modules, "sklearn.base", None)
+    with pytest.raises(ImportError, match=r"install `rulegen\[sklearn\]`"):
+        __import__("rulegen.sklearn")
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])

@@ -162,10 +162,10 @@ def _open_file(engine: str, path: str, write: bool) -> Database:
 
 
 def _open_server(address: str, write: bool, stack: ExitStack) -> Database:
-    sqlalchemy = _imported("sqlalchemy", extra="db")
-    url = _parsed(address, sqlalchemy)
-    driver, extra = _DRIVERS.get(url.drivername, (url.drivername, None))
-    url = url.set(drivername=driver)
+    scheme = address.partition("://")[0]
+    driver, extra = _DRIVERS.get(scheme, (scheme, None))
+    sqlalchemy = _imported("sqlalchemy", extra or "db")
+    url = _parsed(address, sqlalchemy).set(drivername=driver)
     # Some drivers take the password among the options, so those are never shown either.
     place = url.set(query={})._replace(password=None).render_as_string()
     options = (v for k, values in url.normalized_query.items() if _SECRET.search(k) for v in values)

@@ -63,7 +63,8 @@ def test_a_malformed_address_is_not_quoted_back(url, said):
     ("module", "url", "extra"),
     [
         ("duckdb", "duckdb://", "duckdb"),
-        ("sqlalchemy", "postgresql:///shop", "db"),
+        ("sqlalchemy", "postgresql:///shop", "postgres"),
+        ("sqlalchemy", "trino:///shop", "db"),
         ("pymysql", "mysql:///shop", "mysql"),
     ],
 )
