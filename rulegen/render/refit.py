@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from rulegen.language.printer import print_expression
 from rulegen.language.spelling import spell_constant
 from rulegen.metrics.decision import Metrics
 from rulegen.model.book import RuleBook
+from rulegen.model.expressions import names_in
 from rulegen.model.fingerprint import is_stale
 from rulegen.refitting.changes import MovedNumber
 from rulegen.refitting.refit import BeforeAndAfter, Refit
@@ -62,14 +64,27 @@ def refit_json(refit: Refit) -> dict[str, Any]:
 
 
 def refit_notes(old: RuleBook, new: RuleBook, refit: Refit) -> Iterator[Note]:
-    """Name the decisions whose evidence the refit has outdated, and the limits no longer met."""
+    """Name the decisions that the refit may have outdated, and the limits no longer met."""
     for was, now in zip(old.decisions, new.decisions, strict=True):
         if is_stale(new, now) and not is_stale(old, was):
             remedy = mention_call("measure", "update", "NEW DATA")
             message = f"`{now.name}` reads what has changed; count its evidence again with {remedy}"
             yield Note("stale evidence", message, {"decision": now.name})
+    yield from _left_behind(new, refit)
     for _, after in refit.training:
         yield from _broken_limits(after)
+
+
+def _left_behind(book: RuleBook, refit: Refit) -> Iterator[Note]:
+    """Name each decision that was not refitted, but tests what has new thresholds elsewhere."""
+    moved = {change.subject for change in refit.changes}
+    refitted = book.needed_for(after.decision.name for _, after in refit.training)
+    for decision in (each for each in book.decisions if each not in refitted):
+        tested = names_in(*(rule.condition for rule in decision.rules if rule.condition))
+        if shared := [f"`{name}`" for name in tested if print_expression(name) in moved]:
+            message = f"`{decision.name}` was not refitted, but also tests {listing(shared)}"
+            advice = "see whether its own numbers should move too"
+            yield Note("not refitted", f"{message}: {advice}", {"decision": decision.name})
 
 
 def _broken_limits(metrics: Metrics) -> Iterator[Note]:

@@ -114,6 +114,15 @@ def test_the_points_of_a_policy_are_refitted_and_its_cut_offs_stay():
     assert found.training[0].after.auc > found.training[0].before.auc + 0.01
 
 
+def test_a_policy_that_tests_an_input_with_new_thresholds_is_named(caplog):
+    policies = "decide by_age: boolean\n if age > 30 then false\n else true\n"
+    policies += "decide by_income: boolean\n if age / income > 0.2 then false\n else true\n"
+    table = labelled(TARIFF.format(100, 25, "35.50", 260, -20, 0.5))
+    rules_of(OLD + policies).refit(table)
+    assert "`by_income` was not refitted, but also tests `income`:" in caplog.text
+    assert "by_age" not in caplog.text
+
+
 @pytest.mark.parametrize("factor", [0.01, 1.5])
 def test_a_ramp_follows_the_scale_of_its_input(factor):
     body = "decide sum y: number\n always 500\n"
