@@ -253,15 +253,24 @@ def test_arrows_settle_a_grid(read):
         [["a", "p", 1], ["b", "any", 2], ["c", "q", 3]],
         [["a", "p", 1], ["any", "q", 2], ["b", "r", 3]],
         [["a", "p", 1], ["b", "p", 2], [None, "q", 3]],
+        [["a", "p", 1], [None, "q", 2], ["otherwise", None, 3]],
+        [["a", None, 1], [None, "q", 2], ["b", None, 3]],
     ],
 )
 def test_a_second_column_of_tests_is_kept(read, rows):
     assert read(["x", "z", "y"], *rows).text.count("input ") == 2
 
 
-def test_a_word_among_prices_gets_the_ways_to_write_it(read):
-    with pytest.raises(RulegenError, match=r"write `0` for nothing to pay, or `missing`"):
-        read(["x", "y"], ["a", 4.95], ["b", "POA"])
+@pytest.mark.parametrize("price", ["POA", "£1.20 per kg"])
+def test_words_among_prices_get_the_ways_to_write_them(read, price):
+    with pytest.raises(RulegenError, match=r"write `0` for nothing to pay, `missing`"):
+        read(["x", "y"], ["a", 4.95], ["b", price])
+
+
+def test_empty_cells_under_two_levels_of_headings_are_refused(read):
+    rows = ["UK", "fast", "0-2", 1], [None, None, "2-5", 2], ["EU", "slow", "0-1", 3]
+    with pytest.raises(RulegenError, match=r"(?s)or the one above.*cell A3"):
+        read(["zone", "service", "kg", "y"], *rows)
 
 
 def test_a_workbook_with_no_table(read):

@@ -29,7 +29,7 @@ from rulegen.support.notes import note
 _EVIDENCE = re.compile(r"\[?([0-9.e+-]+\s+(?:of\s+[0-9.e+-]+|cases?))\]?", re.IGNORECASE)
 _OR = re.compile(r"\bor\b", re.IGNORECASE)
 _UNIT = re.compile(r"\((?:in )?(\w+)\)$")
-_WORDS = re.compile(r"[^\W\d][\w /]*")
+_WORDS = re.compile(r"[^\W\d][\w /]*|.* per [\w ]*")
 _NO_LIMIT = (*ANY_WORDS, "+", "∞", "no limit", "unlimited", "and over", "and above", "or more")
 
 
@@ -145,7 +145,7 @@ class _SheetReader:
             if content == "":
                 raise CellError("this row has no outcome", "give one, or write `missing` for none")
             is_word = _WORDS.fullmatch(str(content)) and not values.is_missing(content)
-            if is_word and output.name in self._inferred:  # such as `Free` among prices
+            if is_word and output.name in self._inferred:  # such as `Free` or `£2 per kg`
                 return _word_as_outcome(values, content)
             return values.timed(values.outcome(content))
 
@@ -164,7 +164,7 @@ def _word_as_outcome(values: ValueReader, content: Content) -> str:
     except CellError as error:
         if not values.type.is_numeric:
             raise
-        help = "write `0` for nothing to pay, or `missing` where the table gives no number"
+        help = "write `0` for nothing to pay, `missing` for no number, or a rate like `1.2 * kg`"
         raise CellError(error.message, help) from None
 
 

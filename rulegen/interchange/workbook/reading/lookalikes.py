@@ -54,19 +54,22 @@ def _holds_amounts(sheet: DecisionSheet, column: AttributeColumn) -> bool:
 
 def _holds_words(sheet: DecisionSheet, column: AttributeColumn) -> bool:
     """Tell whether each of three rows or more has some text of its own in a column."""
-    cells = [c for c in sheet.cells(column) if fold(c.text) not in (*ANY_WORDS, *ELSE_WORDS)]
+    cells = list(filter(_is_value, sheet.cells(column)))
     is_full = len(cells) == len(sheet.records) > 2
     return is_full and infer_input(column.name, (cell.value for cell in cells)) == TEXT
 
 
 def _possible_ditto(sheet: DecisionSheet) -> SheetCell | None:
-    """Find an empty cell between two values of the first column, beside a full second one."""
+    """Find an empty cell between two values of the first column, if another column has none."""
     first, *others = sheet.conditions
-    if first.bound or not others:
+    records = sheet.records[:-1]  # the last may be the `else`
+    if first.bound or not any(all(c.at in record.cells for record in records) for c in others):
         return None
-    records = [record for record in sheet.records if record.at(others[0].at).text]
-    cells = [record.at(first.at) for record in records]
+    cells = [record.at(first.at) for record in sheet.records]
     rest = list(dropwhile(lambda cell: cell.text, cells))
-    is_full = len(records) >= len(sheet.records) - 1  # but for `otherwise`
-    is_between = 0 < len(rest) < len(cells) and any(cell.text for cell in rest)
-    return rest[0] if is_between and is_full else None
+    is_between = len(rest) < len(cells) and any(_is_value(cell) for cell in rest)
+    return rest[0] if is_between else None
+
+
+def _is_value(cell: SheetCell) -> bool:
+    return fold(cell.text) not in ("", *ANY_WORDS, *ELSE_WORDS)
