@@ -41,7 +41,7 @@ class RawColumn:
         """Encode the part that `cut` takes from each cell of `text`, such as its time of day."""
         words, codes = self._dictionary
         parts = encoded(cut(words))
-        return Texts(np.append(parts.codes, -1)[codes], parts.words)
+        return Texts(np.append(parts.codes, np.int32(-1))[codes], parts.words)
 
     def unfiltered(self) -> pl.Series:
         cells = self.all_columns[self.name]

@@ -68,8 +68,8 @@ def _calendar_part(name: str, days: Numbers) -> Numbers:
     is_dense = last - first < len(dates)
     distinct = (np.arange(first, last + 1) if is_dense else dates).astype("datetime64[D]")
     months = distinct.astype("datetime64[M]")
-    count = months.astype(np.int64)
-    parts = {"year": count // 12 + 1970, "month": count % 12 + 1, "day": distinct - months + 1}
+    count, into_month = months.astype(np.int64), (distinct - months).astype(np.int64)
+    parts = {"year": count // 12 + 1970, "month": count % 12 + 1, "day": into_month + 1}
     found = parts[name].astype(float)
     found = found.take(dates - first) if is_dense else found
     return np.where(np.isnan(days), np.nan, found.reshape(np.shape(days)))
