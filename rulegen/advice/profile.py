@@ -64,9 +64,12 @@ def profile(rules: RuleText, options: AdviceOptions) -> RuleProfile:
 
 
 def _cells(cases: Cases, rows: Indices, condition: Expression) -> pl.DataFrame:
-    """Give some rows of the whole table, with the columns that a condition tests first."""
+    """Give some rows of the whole table, led by what a condition tests and how they turned out."""
     table = cases.table.parent or cases.table
     inputs = (each for name in names_in(condition) for each in cases.book.inputs_for([name.name]))
-    names = dict.fromkeys([*table.require_all(each.name for each in inputs), *table.names])
+    tested = table.require_all(each.name for each in inputs)
+    judged = (i.name for each in cases.facts.expressions.values() for i in each.plan.inputs)
+    outcomes = filter(None, (cases.label_column, *map(table.find, judged)))
+    names = dict.fromkeys([*tested, *outcomes, *table.names])
     readable = (name for name in names if name not in table.context.faults)
     return pl.DataFrame({name: table.cells(name).gather(rows) for name in readable})

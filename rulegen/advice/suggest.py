@@ -6,7 +6,6 @@
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,7 +30,6 @@ from rulegen.metrics.figures.favourable import usual_outcome
 from rulegen.metrics.rows import Rows
 from rulegen.model.book import RuleBook
 from rulegen.model.columns import Mask
-from rulegen.model.record import fitted_for, holdout_of
 from rulegen.model.statements import Decision, Let, Monotonicity
 from rulegen.plan.lower import lower
 from rulegen.refitting.numbers import RuleText
@@ -150,7 +148,8 @@ class _Adviser:
         if cases.target().name is None:
             raise NoSuggestion(
                 f"There is nothing to learn from: the table has no labels for `{cases.output.name}`"
-                f", so name them with {mention('label')}, or an event with {mention('event')}."
+                f"; say what happened to a case with {mention('event')}"
+                f"; or name the labels with {mention('label')}"
             )
         breakdown = self._before.metrics.breakdown
         usual = usual_outcome(breakdown) if breakdown.by_outcome else None
@@ -236,18 +235,10 @@ def _set_aside(
     cases: Cases, rows: Rows, options: SuggestOptions
 ) -> tuple[float | str | None, Table | None]:
     """Give the holdout that is asked for or recorded, and its rows, if there is one."""
-    version = cases.book, cases.output
     if options.holdout is not None:
-        return options.holdout, replace(rows, options=options).pick(version)[0]
-    fitted = reversed(fitted_for(cases.book, cases.decision))
-    if recorded := next(filter(None, map(holdout_of, fitted)), None):
-        options = copy(options)
-        options.holdout = recorded.condition or recorded.share
-        with suppress(RulegenError):  # This table lacks its columns, or it takes no row or all.
-            aside = replace(rows, options=options).pick(version)[0]
-            if len(aside) < len(rows.table):
-                return options.holdout, aside
-    return None, None
+        return options.holdout, replace(rows, options=options).pick((cases.book, cases.output))[0]
+    found = rows.recorded_aside(cases.book, cases.output)
+    return (found[1].holdout, found[0]) if found else (None, None)
 
 
 def _among(table: Table, part: Table) -> Mask:

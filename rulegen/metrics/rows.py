@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from rulegen.model.book import RuleBook
 from rulegen.model.columns import Mask
 from rulegen.model.outputs import output_name
 from rulegen.model.record import fitted_for, holdout_of, never_saw, weight_of
-from rulegen.model.statements import Decision, Fitted, defines
+from rulegen.model.statements import Decision, Fitted, Holdout, defines
 from rulegen.support.errors import RulegenError
 from rulegen.support.notes import note
 from rulegen.support.options import mention
@@ -109,6 +110,17 @@ class Rows:
             note("rows not unseen", f"`{name}` may have seen these rows: {doubt}", decision=name)
         return table.take(aside), sample._replace(is_held_out=not doubt)
 
+    def recorded_aside(self, book: RuleBook, output: Decision) -> tuple[Table, Sample] | None:
+        """Pick the rows of the holdout that the file records, if it parts this table."""
+        if holdout := last_holdout(book, output):
+            options = copy(self.options)
+            options.holdout = holdout.condition or holdout.share
+            with suppress(RulegenError):  # This table lacks its columns, or it takes no row.
+                aside, sample = replace(self, options=options).pick((book, output))
+                if len(aside) < len(self.table):
+                    return aside, sample
+        return None
+
     def _recorded_draw(self, fitted: list[Fitted], share: float) -> Draw | None:
         for definition in reversed(fitted):
             if (holdout := holdout_of(definition)) and holdout.condition is None:
@@ -139,6 +151,12 @@ class Rows:
         earlier = next(earlier_draws(self.table, share, book, weight), None)
         left_out = [*(each.name for each in book.outputs), *added, *filter(None, [weight])]
         return (earlier or plain_draw(self.table, share, left_out)).rows
+
+
+def last_holdout(book: RuleBook, output: Decision) -> Holdout | None:
+    """Find the holdout that a decision records, or else the last of what it reads."""
+    fitted = reversed(fitted_for(book, book.decision_of(output)))
+    return next(filter(None, map(holdout_of, fitted)), None)
 
 
 def _doubt(fitted: list[Fitted], drawn: Draw | None) -> str | None:

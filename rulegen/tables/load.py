@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -62,7 +63,10 @@ def no_row_meets(options: ReadOptions, table: Table) -> RulegenError:
 
 @contextmanager
 def opened(data: Data, options: ReadOptions, inputs: Iterable[Input] = ()) -> Iterator[ReadContext]:
-    """Open a file or a database's table. Knowing the `inputs` to be read can make that quicker."""
+    """Open a file, a database's table or a held one. Knowing the `inputs` can make that quicker."""
+    if isinstance(data, Table) and (batch := data.batch):
+        yield replace(data.context, batches=lambda: iter([batch]), encoded=frozenset())
+        return
     if re.match(r"[\w+]+://", str(data)):  # not repeated, since it may hold a password
         help = f"give a file's path; for a database, a table's name and {mention('db', 'URL')}"
         raise RulegenError("DATA cannot be a URL", help)

@@ -49,6 +49,7 @@ class Table:
         # After `take`: the table that the rows were taken from, and their positions in it.
         self.parent: Table | None = None
         self.rows: Indices | None = None
+        self.batch: Batch | None = None  # what it was made `of`
         self._cells = cells
         self._stored = stored  # gives a frame's column, if it holds plain numbers
         self._lines = lines
@@ -67,7 +68,9 @@ class Table:
         names = unescaped(names) if context.is_escaped else names
         cells = dict(zip(map(trim, names), batch.frame, strict=True))
         is_file = context.options.db is None and len(cells) == batch.frame.width
-        return cls(cells if is_file else batch.frame.to_dict(), batch.lines, context)
+        table = cls(cells if is_file else batch.frame.to_dict(), batch.lines, context)
+        table.batch = batch
+        return table
 
     def __len__(self) -> int:
         return len(self._lines)

@@ -11,18 +11,20 @@ from rulegen.analysis.diff.matching import match_outputs
 from rulegen.analysis.diff.versions import OutputVersion
 from rulegen.metrics.counting.facts import first_class_event
 from rulegen.metrics.decision import Metrics
-from rulegen.metrics.measure import measure_on
+from rulegen.metrics.measure import Measurement, measure_on
 from rulegen.metrics.options import SampleOptions
-from rulegen.metrics.rows import Rows
+from rulegen.metrics.rows import Rows, last_holdout
 from rulegen.metrics.sample import Sample
 from rulegen.model.book import RuleBook
 from rulegen.model.fingerprint import is_stale
-from rulegen.model.record import fitted_for, holdout_of
-from rulegen.model.statements import Decision, Holdout
+from rulegen.model.statements import Decision
+from rulegen.render.measure.notes import measurement_notes
 from rulegen.support.errors import RulegenError
 from rulegen.support.notes import Note, collecting_notes
 from rulegen.tables.load import read
 from rulegen.tables.table import Table
+
+_SHOWN_OTHERWISE = ("stale evidence", "no evidence", "no labels")  # kinds of note
 
 
 class Choices(NamedTuple):
@@ -49,6 +51,7 @@ class Figures(NamedTuple):
     sample: Sample
     has_unseen_rows: bool
     is_recounted: bool
+    usual_event: str | None  # what the rates are of, if no event is chosen
     notes: list[Note]
 
 
@@ -65,18 +68,20 @@ class Assessment:
         with collecting_notes() as notes:
             counted = self._with_scores(self.book, self.decision)
             by_decision = {d.name: self._metrics(counted, d) for d in self.book.decisions}
-        before, effect = None, None
+        now, before, effect = by_decision[self.decision.name], None, None
+        notes += measurement_notes(Measurement(counted, {self.decision.name: now}, ()))
         with suppress(RulegenError):  # The saved file may read a column that is not there.
             before, effect = self._compared(saved) if saved else (None, None)
         return Figures(
             by_decision,
-            by_decision[self.decision.name],
+            now,
             before,
             effect,
             self.sample,
             self._set_aside is not None,
             counted is not self.book,
-            list({each.message: each for each in notes}.values()),
+            self._usual_event if now.breakdown.event is not None else None,
+            list({n.message: n for n in notes if n.kind not in _SHOWN_OTHERWISE}.values()),
         )
 
     def recounted(self) -> RuleBook:
@@ -135,7 +140,8 @@ class Assessment:
 
         versions = OutputVersion(saved, old), OutputVersion(self.book, self.decision)
         effect = moves_between(versions, Rows(self.rows, options))
-        return self.rows.remembered((saved, *vars(options).values()), measured), effect
+        key = saved, old.name, *vars(options).values()
+        return self.rows.remembered(key, measured), effect
 
     def _with_scores(self, book: RuleBook, decision: Decision) -> RuleBook:
         """Count a decision's evidence if it is stale, since then it gives no score to rank by."""
@@ -147,7 +153,8 @@ class Assessment:
     def _recounted(self, book: RuleBook, decision: str | None) -> RuleBook:
         table, holdout = self._meeting_where, None
         if self._set_aside and self._set_aside[1].is_held_out:
-            table, holdout = table.without(self._set_aside[0]), self._holdout
+            table = table.without(self._set_aside[0])
+            holdout = last_holdout(self.book, self.decision)
         label = self.options.label if decision == book.decisions[-1].name else None
         options = SampleOptions(where=self.options.where, label=label, weight=self.options.weight)
         return measure_on(book, Rows(table, options), options, decision).recounted(holdout)
@@ -157,21 +164,13 @@ class Assessment:
         return read(self.table, self.options, self.book)
 
     @cached_property
-    def _holdout(self) -> Holdout | None:
-        recorded = map(holdout_of, reversed(fitted_for(self.book, self.decision)))
-        return next(filter(None, recorded), None)
-
-    @cached_property
     def _set_aside(self) -> tuple[Table, Sample] | None:
         """Pick the rows that the options set aside, or else those that the rules never saw."""
         if self.options.holdout is not None:
             return self._pick(self.options.holdout)
-        if holdout := self._holdout:
-            with suppress(RulegenError), collecting_notes(is_private=True):
-                rows, sample = self._pick(holdout.condition or holdout.share)
-                if sample.is_held_out and len(rows) < len(self._meeting_where):
-                    return rows, sample
-        return None
+        with collecting_notes(is_private=True):
+            found = Rows(self._meeting_where, self.options).recorded_aside(self.book, self.decision)
+        return found if found and found[1].is_held_out else None
 
     @cached_property
     def _picked(self) -> tuple[Table, Sample]:

@@ -4,8 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.gates import HEADLINES
+from rulegen.model.text import name_key
+from rulegen.model.types import Value
+from rulegen.render.wording import spell_outcome
 from rulegen.support.formatting import amount, decimal, percent, points, quantity
 
 _MOST = 6
@@ -83,10 +87,10 @@ class LeadingFigure(NamedTuple):
 
 def leading_figures(now: Metrics, saved: Metrics | None) -> list[LeadingFigure]:
     found = []
-    for key, lead in _LEADS.items():
-        if (value := _value(key, now)) is None:
+    for key, lead in _leads_for(now).items():
+        if (value := _value(key, lead, now)) is None:
             continue
-        was = _value(key, saved) if saved else None
+        was = _value(key, lead, saved) if saved else None
         text, before = (lead.format.value(each) for each in (value, value if was is None else was))
         change = value - was if was is not None and text != before else 0
         gain = lead.better * change
@@ -96,7 +100,27 @@ def leading_figures(now: Metrics, saved: Metrics | None) -> list[LeadingFigure]:
     return found[:_MOST]
 
 
-def _value(key: str, metrics: Metrics) -> float | None:
-    if own := _LEADS[key].value:
+def _leads_for(metrics: Metrics) -> dict[str, Lead]:
+    """Where nothing is flagged, lead with each outcome's share. A policy's own profit leads too."""
+    leads, outcomes = {}, metrics.decision.attribute.type.outcomes
+    if metrics.flags is None and len(outcomes) < _MOST:
+        for at, outcome in enumerate(outcomes):
+            title, share = spell_outcome(outcome), partial(_share_of, outcome)
+            leads[f"share_{at}"] = Lead(title, "Its share of the cases", _SHARE, value=share)
+    named = map(name_key, names_mentioned(metrics.sample.profit or ""))
+    if name_key(metrics.decision.name) in named:
+        leads["profit"] = Lead(
+            "Profit", "The profit of all the cases as they are decided", _MONEY, 1
+        )
+    return leads | _LEADS
+
+
+def _share_of(outcome: Value, metrics: Metrics) -> float | None:
+    totals = metrics.breakdown.by_outcome.get(outcome)
+    return totals.share if totals else 0
+
+
+def _value(key: str, lead: Lead, metrics: Metrics) -> float | None:
+    if own := lead.value:
         return own(metrics)
     return HEADLINES[key].value(metrics) if HEADLINES[key].applies(metrics) else None

@@ -15,10 +15,14 @@ TOO_LONG = f"the workbench takes at most {MAX_EDITED_CHARACTERS:,} characters"
 
 
 class Draft(NamedTuple):
-    """Holds a tab's text, and the file's `saved` text as that tab last saw it, if there was one."""
+    """Holds a tab's text, and the file's `saved` text as that tab last saw it, if there was one.
+
+    Until there is one, edits are compared with the text that was `learned`.
+    """
 
     text: str
     saved: str | None
+    learned: str | None = None
 
     @classmethod
     def of(cls, saved: str | None) -> "Draft":
@@ -56,6 +60,10 @@ class StoredFile:
         text = read_text(self.path)
         require_editable(text, str(self.path))
         return text
+
+    @property
+    def exists(self) -> bool:
+        return self.path is not None and self.path.exists()
 
     def has_changed(self, draft: Draft) -> bool:
         try:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_urlsafe
 
+import numpy as np
+
 from rulegen.language.printer import print_book
-from rulegen.language.spelling import spell_listed, spell_name
+from rulegen.language.spelling import spell_listed, spell_name, spell_number
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Input
 from rulegen.model.text import name_key
@@ -47,7 +49,8 @@ class Offers:
         if type.kind == "number":
             self.amounts.append(name)
             if table.cells(column).drop_nulls().n_unique() == 2:
-                self.events.append(f"{name} > 0")
+                higher = float(np.nanmax(np.asarray(table.column(column, type))))
+                self.events.append(f"{name} = {spell_number(higher)}")
         elif type.kind == "boolean":
             self.events.append(name)
         elif len(type.values) <= _MOST_EVENT_VALUES:
@@ -72,6 +75,7 @@ class Workspace:
                 self.offers.add(self.require_table(), column)
         self.choices = Choices(options.event, options.amount, options.profit, options.by)
         self.notes: list[Note] = []  # from reading the table
+        self.ignored: list[str] = []  # the columns that no suggestion may test
         self.is_dark: bool | None = None
         self.drafts: dict[str, Draft] = {}
         self.open_tabs: set[str] = set()

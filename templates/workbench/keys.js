@@ -12,6 +12,7 @@ document.addEventListener("keydown", (event) => {
   const control = document.querySelector(`[aria-keyshortcuts~="${CSS.escape(`Control+${event.shiftKey ? "Shift+" : ""}${key}`)}"]`);
   if (!control) return;
   event.preventDefault();
+  if (document.querySelector(".q-dialog")) return;
   control.click();
   if (control.role === "tab") control.focus();
 });

@@ -7,7 +7,7 @@ import polars as pl
 from playwright.sync_api import expect
 
 import rulegen
-from rulegen.support.formatting import percent
+from rulegen.support.formatting import percent, quantity
 
 
 def test_typing_underlines_a_mistake_and_shows_who_moves(edit, folder):
@@ -19,7 +19,7 @@ def test_typing_underlines_a_mistake_and_shows_who_moves(edit, folder):
     tab.replace("Income < 70", "Incom < 100")
     expect(tab.page.locator(".has-error")).to_have_text("Incom")
     expect(tab.page.locator("[data-figures=stale]")).to_be_attached()
-    tab.problems.get_by_role("button", name="Write `Income`").click()
+    tab.problems.get_by_role("button", name="Write “Income”").click()
 
     edited = rulegen.parse(saved.text.replace("< 70", "< 100"))
     effect = saved.diff(edited, folder / "loans.csv").effects["Status"]
@@ -57,7 +57,7 @@ def test_events_amounts_groups_and_rows_can_be_chosen(edit, folder):
     expect(tab.panel).to_contain_text("separated")
 
     tab.page.get_by_role("textbox", name="Profit").fill("Amont * 2")
-    expect(tab.page.get_by_role("alert")).to_contain_text("did you mean `Amount`?")
+    expect(tab.page.get_by_role("alert")).to_contain_text("did you mean “Amount”?")
 
 
 def test_moving_a_threshold_edits_the_text_and_one_undo_takes_it_back(edit, folder):
@@ -162,7 +162,7 @@ def test_counting_the_evidence_again_keeps_the_unseen_rows_unseen(edit, folder):
     expect(tab.figure("auc")).to_be_visible()
     tab.wait_for_figures()
     promised = tab.figure("auc").text_content()
-    tab.button("Count evidence").click()
+    tab.button("Count it again").click()
     expect(tab.line("extra:")).to_contain_text(" of ")
     tab.save()
     rules = rulegen.load(folder / "loans.rules")
@@ -225,3 +225,41 @@ def test_it_works_by_keyboard_in_light_and_dark_on_a_laptop(edit):
     tab.page.set_viewport_size({"width": 1280, "height": 620})
     expect(tab.button("Save")).to_be_in_viewport(ratio=1)
     assert tab.page.evaluate("document.documentElement.scrollWidth") == 1280
+
+
+def test_with_no_table_the_form_starts_from_a_test_and_outlasts_a_refused_case(edit, examples):
+    tab = edit(examples / "insurance.rules")
+    expect(tab.page.locator("[data-outcome]").last).to_have_text("839.41")
+    tab.page.get_by_role("textbox", name="born").fill("")
+    expect(tab.panel).to_contain_text("“born” is required")
+    expect(tab.button("Keep as a test")).to_be_disabled()
+    tab.page.get_by_role("textbox", name="born").fill("1990-01-01")
+    expect(tab.page.locator("[data-outcome]").first).to_have_text("422.25")
+
+
+def test_a_policy_with_no_labels_leads_with_its_shares_and_its_own_profit(edit, folder):
+    text = (folder / "policy.rules").read_text().replace("Status: bad, good", "action: no, yes")
+    text = text.replace("then bad", "then no").replace("else good", "else yes")
+    (folder / "policy.rules").write_text(text)
+    tab, table = edit("policy.rules", "loans.csv"), folder / "loans.csv"
+    share = rulegen.parse(text).measure(table).metrics.breakdown.by_outcome["no"].share
+    expect(tab.figure("share_0")).to_have_text(percent(share))
+    expect(tab.button("Count evidence")).to_have_count(0)
+    tab.open("Suggestions")
+    expect(tab.panel).to_contain_text("say what happened to a case with “Event”")
+
+    profit = "if(action = yes, Income, 0)"
+    tab.page.get_by_role("textbox", name="Profit").fill(profit)
+    total = rulegen.parse(text).measure(table, profit=profit).metrics.breakdown.overall.profit
+    expect(tab.figure("profit")).to_have_text(quantity(total))
+    expect(tab.problems).to_contain_text("is blank for")
+
+
+def test_suggestions_leave_out_the_columns_that_are_named(edit):
+    tab = edit("policy.rules", "loans.csv")
+    tab.open("Suggestions")
+    expect(tab.page.locator(".suggestion", has_text="Job").first).to_be_visible()
+    tab.choose("Columns to leave out", "Job")
+    expect(tab.page.locator(".suggestion", has_text="Job")).to_have_count(0)
+    expect(tab.panel).not_to_contain_text("Searching")
+    expect(tab.page.locator(".suggestion", has_text="Job")).to_have_count(0)

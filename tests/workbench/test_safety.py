@@ -113,6 +113,31 @@ def test_saving_asks_first_if_the_file_changed_in_another_tab_or_on_disk(edit, f
     assert "< 95" in file.read_text()
 
 
+def test_files_that_are_deleted_meanwhile_lose_nothing(edit, folder, cli):
+    file, table = folder / "policy.rules", folder / "loans.csv"
+    tab, text, scored = edit(file, table), file.read_text(), cli("score", file, table).out
+    file.unlink()
+    table.unlink()
+    expect(tab.page.locator(".state")).to_have_text("Not saved")
+    expect(tab.button("Load the changed file")).to_have_count(0)
+    assert tab.download("Scored rows")[1].decode() == scored
+    tab.button("Save").click()
+    tab.button("Write it again").click()
+    expect(tab.page.locator(".state")).to_have_text("Saved")
+    assert file.read_text() == text
+
+
+def test_a_broken_file_is_never_compared_with_its_mended_text(edit, folder):
+    file = folder / "policy.rules"
+    file.write_text(file.read_text().replace("Income <", "Incom <"))
+    tab = edit("policy.rules", "loans.csv")
+    expect(tab.panel).to_contain_text("Mend what is underlined")
+    tab.button("Write “Income”").click()
+    expect(tab.figure("accuracy")).to_be_visible()
+    tab.page.reload()
+    expect(tab.page.locator(".basis")).to_contain_text("On 4,454 rows")
+
+
 def test_cells_and_names_are_shown_as_text(edit, folder):
     name, value = "<img src=x onerror=alert(1)>", "</script><b id=cell>{{7*7}}${1}"
     cases = [

@@ -8,8 +8,10 @@ from nicegui import ui
 
 from rulegen.analysis.generate import line_that_tests
 from rulegen.language.cases import parse_value
+from rulegen.language.spelling import spell_number
+from rulegen.model.book import RuleBook
 from rulegen.model.columns import values_of
-from rulegen.model.statements import Input
+from rulegen.model.statements import Input, TestCase
 from rulegen.model.types import BOOLEAN, Value
 from rulegen.render.html.page import fill
 from rulegen.render.wording import spell_outcome
@@ -19,7 +21,8 @@ from rulegen.support.formatting import visible
 from rulegen.support.notes import collecting_notes
 from rulegen.workbench.page.panel import Panel
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import FIELD, box, button, describe_problem, html, reporting
+from rulegen.workbench.page.widgets import FIELD, box, button, html, reporting
+from rulegen.workbench.wording import describe_problem
 
 _HINTS = {"date": "2024-12-31", "date time": "2024-12-31 23:59"}
 
@@ -29,42 +32,50 @@ class CasePanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        self._row = 1
         self._typed: dict[str, str] = {}
         self._fields: dict[Input, ui.input | ui.select] = {}
         with self.content:
             self._form = box("form")
             with box("verdict-line"):
                 self._outcomes = html().props("role=status")
+                self._refusal = ui.label().classes("error").props("role=alert")
                 self._keep = button("Keep as a test", self._keep_as_test, "playlist_add_check")
             self._reasons = ui.label().classes("code reasons")
-        session.row_chosen.subscribe(self._fill_from)
+        session.row_chosen.subscribe(self._start_from)
 
-    def _fill_from(self, row: int) -> None:
-        """Fill the form from a row of the table, counting from 1."""
-        table, inputs = self.session.workspace.require_table(), self.session.document.book.inputs
-        self._typed, self._fields = {}, {}
-        for input in inputs:
-            with suppress(RulegenError):  # The table may lack the column.
-                (value,) = values_of(table.input(input)[row - 1 : row], input.type)
-                self._typed[input.name] = "" if value is None else spell_outcome(value)
+    def _start_from(self, row: int) -> None:
+        self._row, self._typed, self._fields = row, {}, {}
+
+    def _first_value(self, input: Input, book: RuleBook) -> Value:
+        """Give the value in the chosen row of the table or, with no table, in the first test."""
+        if (table := self.session.workspace.table) is None:
+            cases = (each.case.as_dict() for each in book.tests if isinstance(each, TestCase))
+            return next(cases, {}).get(input.name)
+        with suppress(RulegenError):  # The table may lack the column.
+            (value,) = values_of(table.input(input)[self._row - 1 : self._row], input.type)
+            return value
+        return None
 
     async def show(self, rules: Rules) -> None:
         book = rules.book
         inputs = book.inputs_for(each.name for each in book.outputs or book.derived)
-        if not self._typed and self.session.workspace.table:
-            self._fill_from(1)
         if inputs != list(self._fields):
+            for input in (each for each in inputs if each.name not in self._typed):
+                self._typed[input.name] = _as_typed(self._first_value(input, book))
             with self._form.clear():
                 self._fields = {each: self._field(each) for each in inputs}
         self.say("")
-        case = self._case()
-        self._keep.enabled = case is not None and bool(rules.book.decisions)
-        if case is None:
-            self._outcomes.content = self._reasons.text = ""
-            return
-        explanation = await self.working.run(partial(rules.explain, _complete(case, rules)))
-        self._outcomes.content = fill("workbench/outcomes", explanation=explanation)
-        self._reasons.text = visible(repr(explanation), keep="\n")
+        outcomes = reasons = refusal = ""
+        if (case := self._case()) is not None:
+            try:
+                explanation = await self.working.run(partial(rules.explain, _complete(case, rules)))
+                outcomes = fill("workbench/outcomes", explanation=explanation)
+                reasons = visible(repr(explanation), keep="\n")
+            except RulegenError as error:  # The case is not one that the inputs allow.
+                refusal = describe_problem(error.problems[0])
+        self._outcomes.content, self._reasons.text, self._refusal.text = outcomes, reasons, refusal
+        self._keep.enabled = bool(outcomes and book.decisions)
 
     def _field(self, input: Input) -> ui.input | ui.select:
         def changed() -> object:
@@ -107,6 +118,12 @@ class CasePanel(Panel):
             lead = "\n" if rules.book.statements[-1] in rules.book.tests else "\n\n"
             self.session.edit(text := rules.text.rstrip("\n") + lead + line + "\n")
             self.session.jumped.emit(len(text) - len(line) - 1, False)
+
+
+def _as_typed(value: Value) -> str:
+    if isinstance(value, float):
+        return spell_number(value)
+    return "" if value is None else spell_outcome(value)
 
 
 def _complete(case: Mapping[str, Value], rules: Rules) -> dict[str, Value]:

@@ -17,7 +17,8 @@ from rulegen.support.options import shared
 from rulegen.tables.options import ReadOptions, is_query
 from rulegen.targets.sql.engines import DIALECTS
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import FIELD, box, button, describe_error, notify, reporting
+from rulegen.workbench.page.widgets import FIELD, box, button, notify, reporting
+from rulegen.workbench.wording import describe_error
 
 _Make = Callable[[Rules], bytes]
 _MOST_SHOWN = 20_000  # characters of a query
@@ -40,16 +41,14 @@ class Downloads:
         if self._workspace.table is not None:
             formats["Scored rows"] = "-scored.csv", self._scored_rows
         sql = SqlDialog(session, partial(self.download, ".sql"))
-        with button("Download", None, "download"), ui.menu():
+        with button("Download", None, "download") as self._button, ui.menu():
             ui.menu_item("SQL…", sql.open)
             for title, (ending, make) in formats.items():
                 ui.menu_item(title, partial(self.download, ending, make))
             ui.menu_item("Rule file", lambda: self._send(".rules", session.text.encode()))
 
     async def download(self, ending: str, make: _Make) -> None:
-        waiting = ui.notification(
-            "Preparing the download…", spinner=True, position="bottom-right", timeout=None
-        )
+        self._button.props("loading")
         try:
             with reporting():
                 rules = self._session.require_rules()
@@ -57,7 +56,7 @@ class Downloads:
                 if self._session.draft.is_unsaved:
                     notify("This is of the text as it stands, which is not saved yet.")
         finally:
-            waiting.dismiss()
+            self._button.props(remove="loading")
 
     def _send(self, ending: str, content: bytes) -> None:
         name = Path(self._workspace.file.name).stem + ending
@@ -71,6 +70,7 @@ class Downloads:
             options = {"event": event, "amount": amount, "profit": profit, "by": by}
             options |= {"data": assessment.table, "holdout": assessment.sample.holdout}
             options |= {name: getattr(assessment.options, name) for name in ("where", "weight")}
+            options["favourable"] = assessment.options_for(assessment.decision).favourable
             if label := assessment.options.label:
                 options |= {"label": label, "decision": rules.book.decisions[-1].name}
         if baseline and self._session.draft.saved is not None and self._session.draft.is_unsaved:
@@ -79,7 +79,7 @@ class Downloads:
 
     def _scored_rows(self, rules: Rules) -> bytes:
         opened = self._workspace.options
-        options = ScoreOptions(opened.data, **shared(opened, ReadOptions))
+        options = ScoreOptions(self._workspace.table, **shared(opened, ReadOptions))
         return score_as_csv(rules.book, rules.plan(), options)
 
 
@@ -101,6 +101,7 @@ class SqlDialog(ui.dialog):
             self._query = ui.label().classes("code query").props("tabindex=0")
             with box("actions"):
                 button("Close", self.close)
+                button("Copy", self._copy)
                 button("Download", lambda: download(self._sql), is_main=True)
         for field in (self._form, self._engine, self._table):
             field.props(f"{FIELD} debounce=200").on_value_change(self._show)
@@ -113,6 +114,12 @@ class SqlDialog(ui.dialog):
             self._query.text = query.decode()[:_MOST_SHOWN] + "…" * (len(query) > _MOST_SHOWN)
         except RulegenError as error:
             self._query.text = describe_error(error)
+
+    async def _copy(self) -> None:
+        with reporting():
+            query = await LatestOnly().run(partial(self._sql, self._session.require_rules()))
+            ui.clipboard.write(query.decode())
+            notify("The query is copied.")
 
     def _sql(self, rules: Rules) -> bytes:
         table, form = self._table.value, self._form.value

@@ -19,8 +19,9 @@ from rulegen.support.spans import Span
 from rulegen.workbench.figures import Figures
 from rulegen.workbench.margin import margin_notes
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import describe_finding, notify
+from rulegen.workbench.page.widgets import notify
 from rulegen.workbench.storage import TOO_LONG
+from rulegen.workbench.wording import describe_finding, is_stale_evidence, sentence
 
 import_module("nicegui.elements.codemirror")  # It serves the module that `editor.js` imports.
 
@@ -36,7 +37,7 @@ class RuleEditor(ui.element, component=str(files("rulegen.templates") / "workben
         super().__init__()
         self._session, self._revision, self._shown = session, 0, session.text
         self.props.update(text=session.text, limit=MAX_EDITED_CHARACTERS)
-        self.on("overflow", lambda: notify(TOO_LONG, is_error=True))
+        self.on("overflow", lambda: notify(sentence(TOO_LONG), is_error=True))
         self.classes("editor").on("typed", self._typed).on("moved", lambda e: session.move(e.args))
         session.edited.subscribe(self._edit)
         session.commanded.subscribe(lambda command: self.run_method(command))
@@ -49,12 +50,12 @@ class RuleEditor(ui.element, component=str(files("rulegen.templates") / "workben
         ]
         for each in findings if document.text else ():
             span = _visible(each.span, document.text)
-            spans.append((*span, f"has-{each.severity}", describe_finding(each)))
+            spans.append((*span, f"has-{level_of(each)}", describe_finding(each)))
         self._send("decorate", document.text, spans)
 
     def _annotate(self, text: str, figures: Figures) -> None:
-        notes = margin_notes(self._session.document.book, text, figures.by_decision)
         if text == self._session.document.text:
+            notes = margin_notes(self._session.document.book, text, figures.by_decision)
             self._send("annotate", text, [each._asdict() for each in notes])
 
     def _send(self, method: str, text: str, *arguments: Any) -> None:
@@ -69,6 +70,11 @@ class RuleEditor(ui.element, component=str(files("rulegen.templates") / "workben
         edits = list(_edits_between(self._shown, self._session.text))
         self._send("edit", self._shown, edits, is_joined)
         self._shown = self._session.text
+
+
+def level_of(finding: Finding) -> str:
+    """Give the severity to show. Every edit makes the evidence stale, so that is no mistake."""
+    return "stale" if is_stale_evidence(finding) else finding.severity
 
 
 def completions(

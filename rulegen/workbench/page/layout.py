@@ -16,7 +16,8 @@ from rulegen.workbench.page.session import Session
 from rulegen.workbench.page.suggestions import SuggestionsPanel
 from rulegen.workbench.page.summary import ChoiceBar, Summary
 from rulegen.workbench.page.toolbar import Toolbar
-from rulegen.workbench.page.widgets import box, describe_error
+from rulegen.workbench.page.widgets import box
+from rulegen.workbench.wording import describe_error
 from rulegen.workbench.workspace import Workspace
 
 ICON = (
@@ -40,6 +41,8 @@ async def build_page(workspace: Workspace) -> None:
     ui.add_body_html(f"<script>{(templates / 'workbench/keys.js').read_text('utf-8')}</script>")
     client = ui.context.client
     await client.connected()  # Only then is it known which tab this is.
+    if client.is_deleted:  # The page was left before it had loaded.
+        return
     tab = str(client.tab_id)
     try:
         session = Session(workspace, tab)
@@ -59,7 +62,7 @@ def _lay_out(session: Session) -> None:
         ChoiceBar(session)
     with ui.splitter(value=54, limits=(25, 75)).classes("halves") as halves:
         with halves.before:
-            Problems(session, RuleEditor(session))
+            Problems(session, RuleEditor(session), toolbar.recount)
         with halves.after:
             if has_table:
                 Summary(session)

@@ -13,7 +13,8 @@ from rulegen.support.formatting import counted, visible
 from rulegen.support.notes import collecting_notes
 from rulegen.support.progress import listening
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import FIELD, box, button, describe_error, notify_of
+from rulegen.workbench.page.widgets import FIELD, box, button, notify
+from rulegen.workbench.wording import LEARNING_CONTROLS, describe_error, sentence
 
 _FEWEST_ROWS_TO_PART = 200
 
@@ -54,6 +55,8 @@ class LearnDialog(ui.dialog):
             ui.label("Learn rules").classes("title")
             size = f"{counted(len(table), 'row')} and {counted(len(columns), 'column')}"
             ui.label(f"{visible(table.source)} has {size}.").classes("soft")
+            for each in session.workspace.notes:
+                ui.label(sentence(each.message, LEARNING_CONTROLS)).classes("caution")
             self._target = ui.select(
                 columns,
                 label="Column to decide",
@@ -96,17 +99,16 @@ class LearnDialog(ui.dialog):
         try:
             with collecting_notes() as notes:
                 text = await self._learning.run(self._work(self._run))
-            self._session.edit(text)
+            self._session.learned(text)
         except RulegenError as error:
-            self._error.text = describe_error(error)
+            self._error.text = describe_error(error, LEARNING_CONTROLS)
             return
         finally:
             self._set_busy(False)
-        if self._session.draft.saved is None:
-            self._session.compare_with(text)
         self._session.go_to_rule()
         self.close()
-        notify_of(notes)
+        for each in notes:
+            notify(sentence(each.message, LEARNING_CONTROLS))
 
     def _work(self, run: object) -> Callable[[], str]:
         options, kind = self._session.workspace.options, self._kind.value

@@ -8,7 +8,8 @@ from rulegen.rules import Rules
 from rulegen.service.background import LatestOnly
 from rulegen.support.errors import RulegenError
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import box, describe_error
+from rulegen.workbench.page.widgets import box
+from rulegen.workbench.wording import describe_error
 
 
 class Panel(ABC):
@@ -20,6 +21,7 @@ class Panel(ABC):
         self.session, self.working, self.is_open = session, LatestOnly(), False
         self._message = ui.label().classes("empty")
         self.content = box("figures")
+        self.content.visible = False
         session.outdated.subscribe(self.refresh)
 
     @abstractmethod
@@ -28,11 +30,15 @@ class Panel(ABC):
 
     async def refresh(self) -> None:
         self.working.cancel()
-        if self.is_open and (rules := self.session.rules):
+        if not self.is_open:
+            return
+        if rules := self.session.rules:
             try:
                 await self.show(rules)
             except RulegenError as error:
                 self.say(describe_error(error))
+        elif not self.content.visible and not self.session.document.is_whole:
+            self.say("Mend what is underlined, and this is worked out.")
 
     def say(self, message: str) -> None:
         """Show a message in place of the content, or with an empty one, the content."""

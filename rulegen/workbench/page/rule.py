@@ -113,9 +113,14 @@ class ThresholdCard:
 
     def _enter(self) -> None:
         if self._shown and self._session.text in self._texts:
+            threshold, typed = self._shown[0], self._value.value
+            text = None
             with reporting():
-                if (text := self._shown[0].moved_to(self._value.value)) != self._session.text:
-                    self._session.edit(text)
+                text = threshold.moved_to(typed)
+            if text is None:
+                self._draw(int(self._slider.value or 0))
+            elif text != self._session.text:
+                self._session.edit(text)
 
 
 def _cases(threshold: ThresholdProfile) -> float:

@@ -5,10 +5,11 @@ from nicegui import ui
 from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import visible
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import FIELD, ask, box, button, describe_error, reporting
+from rulegen.workbench.page.widgets import FIELD, ask, box, button, reporting
 from rulegen.workbench.storage import ChangedOnDisk, Draft
+from rulegen.workbench.wording import describe_error
 
-_REPLACE, _LOAD = "Replace it with my text", "Load it instead"
+_REPLACE, _LOAD, _WRITE_AGAIN = "Replace it with my text", "Load it instead", "Write it again"
 
 
 class Saving:
@@ -31,22 +32,34 @@ class Saving:
             try:
                 self._write()
             except ChangedOnDisk:
-                title = f"{visible(self._file.name)} has changed"
-                why = "It was saved from another tab or program after this tab read it."
-                answer = await ask(
-                    title, f"{why} If you load it, undo brings back your text.", _LOAD, _REPLACE
-                )
-                if answer == _REPLACE:
-                    self._write(force=True)
-                elif answer == _LOAD:
-                    self.load()
+                await self._ask_first()
+
+    async def _ask_first(self) -> None:
+        name = visible(self._file.name)
+        if self._file.exists:
+            why = "It was saved from another tab or program after this tab read it."
+            why += " If you load it, undo brings back your text."
+            answer = await ask(f"{name} has changed", why, _LOAD, _REPLACE)
+        else:
+            why = "It was moved or deleted after this tab read it."
+            answer = await ask(f"{name} is gone", why, _WRITE_AGAIN)
+        if answer == _LOAD:
+            self.load()
+        elif answer:
+            self._write(force=True)
 
     def load(self) -> None:
         with reporting():
-            self._session.saved(Draft.of(self._file.read()))
+            if (text := self._file.read()) is None:
+                raise RulegenError(f"`{self._file.name}` is gone", "`Save` writes it again")
+            self._session.saved(Draft.of(text))
 
     def _write(self, force: bool = False) -> None:
-        self._session.saved(self._file.save(self._session.draft, force))
+        try:
+            self._session.saved(self._file.save(self._session.draft, force))
+        except RulegenError as error:
+            help = "to keep your text, choose `Rule file` under `Download`"
+            raise RulegenError(error.problems[0].message, help) from None
 
     async def _create(self) -> None:
         try:

@@ -37,7 +37,7 @@ class Session:
         self.draft = workspace.drafts[tab] = workspace.draft_for(tab)
         self.choices = workspace.choices
         self.document = self._read(self.text)
-        self.baseline = self._book_of(self.draft.saved) or self._book_of(self.text)
+        self.baseline = self._baseline()
         first = (rule.span for each in self.document.book.decisions for rule in each.rules)
         self.cursor = next((span.start for span in first if span), len(self.text))
         self.edited = Event[bool]()  # by the page, and not by typing; is it part of the last step?
@@ -121,12 +121,17 @@ class Session:
         """Take up a draft that has just been saved or read, and compare the figures with it."""
         is_edited = draft.text != self.text
         self._keep(draft)
-        self.compare_with(draft.saved)
+        self._compare_afresh()
         if is_edited:
             self.edited.emit(False)
 
-    def compare_with(self, text: str | None) -> None:
-        self.baseline = self._book_of(text)
+    def learned(self, text: str) -> None:
+        self.edit(text)
+        self._keep(self.draft._replace(learned=text))
+        self._compare_afresh()
+
+    def _compare_afresh(self) -> None:
+        self.baseline = self._baseline()
         self.outdated.emit()
 
     def _keep(self, draft: Draft) -> None:
@@ -144,6 +149,6 @@ class Session:
     def _read(self, text: str) -> Document:
         return Document(text, self.workspace.file.name)
 
-    def _book_of(self, text: str | None) -> RuleBook | None:
-        document = self._read(as_edited(text or ""))
+    def _baseline(self) -> RuleBook | None:
+        document = self._read(as_edited(self.draft.saved or self.draft.learned or ""))
         return document.book if document.is_whole and document.book.decisions else None

@@ -5,13 +5,15 @@ from functools import partial
 from nicegui import ui
 
 from rulegen.advice.suggest import Suggestion, Suggestions
+from rulegen.learning.writing.scorecard import points_of
 from rulegen.model.statements import Decision
 from rulegen.render.html.page import fill
 from rulegen.rules import Rules
 from rulegen.support.formatting import visible
 from rulegen.workbench.page.panel import Panel
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import box, button, html, reporting, sentence
+from rulegen.workbench.page.widgets import FIELD, box, button, html, reporting
+from rulegen.workbench.wording import sentence
 
 _PAUSE = 0.4  # seconds
 
@@ -21,23 +23,40 @@ class SuggestionsPanel(Panel):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
+        columns = {name: visible(name) for name in session.workspace.require_table().names}
+        with self.content:
+            self._found = ui.element()
+            self._ignored = ui.select(
+                columns,
+                label="Columns to leave out",
+                multiple=True,
+                value=list(session.workspace.ignored),
+                with_input=True,
+                on_change=self._ignore,
+            ).props(f"{FIELD} use-chips")
         session.moved.subscribe(self.refresh)
+
+    async def _ignore(self) -> None:
+        self.session.workspace.ignored = self._ignored.value
+        await self.refresh()
 
     async def show(self, rules: Rules) -> None:
         at = self.session.rule
         decision = at.decision if at else self.session.assessment(rules).decision
-        asked: dict[str | None, str] = {None: f"A next rule for {decision.name}"}
+        scored = points_of(rules.book, decision.name)  # A scorecard grows by its points.
+        growing = decision if at or not scored else scored
+        asked: dict[str | None, str] = {None: f"A next rule for {growing.name}"}
         if at and at.rule.condition and not at.rule.is_always:
             asked = {at.id: f"Sharpen {'rule ' * at.id.isdigit()}{at.id}", **asked}
         self.say("")
         places = {}
-        with self.content.clear():
+        with self._found.clear():
             for id, title in asked.items():
                 ui.label(visible(title)).classes("heading")
                 with box("suggestions") as places[id]:
                     ui.label("Searching…").classes("soft")
         for turn, (id, place) in enumerate(places.items()):
-            work = partial(self._suggest, rules, decision, id)
+            work = partial(self._suggest, rules, decision if id else growing, id)
             found = await self.working.run(work, after=0 if turn else _PAUSE)
             with place.clear():
                 self._list(rules, found, is_new_rule=id is None)
@@ -48,14 +67,17 @@ class SuggestionsPanel(Panel):
         return rules.suggest(
             assessment.table,
             rule=id,
-            decision=decision.name if id or self.session.rule else None,
+            decision=decision.name,
+            ignore=self._ignored.value,
             where=assessment.options.where,
             holdout=assessment.options.holdout,
             label=options.label,
             weight=options.weight,
             event=options.event,
             amount=options.amount,
+            profit=options.profit,
             by=options.by,
+            favourable=options.favourable,
         )
 
     def _list(self, rules: Rules, found: Suggestions, is_new_rule: bool) -> None:

@@ -7,10 +7,14 @@ from nicegui import ui
 from rulegen.rules import Rules
 from rulegen.service.background import LatestOnly
 from rulegen.support.errors import RulegenError
+from rulegen.support.formatting import visible
 from rulegen.workbench.figures import Figures
 from rulegen.workbench.page.session import Session
-from rulegen.workbench.page.widgets import FIELD, box, describe_error, html
+from rulegen.workbench.page.widgets import FIELD, box, html
 from rulegen.workbench.views import FiguresHtml, figures_html
+from rulegen.workbench.wording import describe_error
+
+_EVENT_HINT = "Such as paid = no"
 
 
 class ChoiceBar:
@@ -27,7 +31,7 @@ class ChoiceBar:
             self._decision = ui.select(
                 [], label="Decision", on_change=lambda event: self._choose("decision", event.value)
             ).props(FIELD)
-            self._expression("event", "Event", offers.events, "A condition, such as paid = no")
+            self._event = self._expression("event", "Event", offers.events, _EVENT_HINT)
             self._expression("amount", "Amount", offers.amounts, "The money at stake")
             profit = ui.input(
                 "Profit",
@@ -35,8 +39,8 @@ class ChoiceBar:
                 placeholder="What acting on a case earns",
                 on_change=lambda event: self._choose("profit", event.value or None),
             )
-            profit.props(f"{FIELD} debounce=500 clearable").classes("wide")
-            self._expression("by", "Groups", offers.groups, "A column")
+            profit.props(f"{FIELD} debounce=500 clearable stack-label").classes("wide")
+            self._expression("by", "Groups", offers.groups, "A column or a condition")
         self._rows.visible = self._decision.visible = False
         session.measured.subscribe(lambda text, figures, shown: self._show(figures))
 
@@ -44,10 +48,11 @@ class ChoiceBar:
         """Offer the choices that the rules leave."""
         names = list(figures.by_decision)
         self._rows.visible, self._decision.visible = figures.has_unseen_rows, len(names) > 1
+        self._event.props["placeholder"] = visible(figures.usual_event or _EVENT_HINT)
         if names != self._decision.options:
             self._decision.set_options(names, value=figures.now.decision.name)
 
-    def _expression(self, keyword: str, title: str, offered: list[str], hint: str) -> None:
+    def _expression(self, keyword: str, title: str, offered: list[str], hint: str) -> ui.select:
         value = getattr(self._session.choices, keyword)
         select = ui.select(
             list(dict.fromkeys(filter(None, [value, *offered]))),
@@ -57,7 +62,8 @@ class ChoiceBar:
             clearable=True,
             on_change=lambda event: self._choose(keyword, event.value or None),
         )
-        select.props(FIELD).props["placeholder"] = hint
+        select.props(f"{FIELD} stack-label").props["placeholder"] = hint
+        return select
 
     def _choose(self, keyword: str, value: object) -> None:
         decisions = self._session.document.book.decisions
@@ -94,8 +100,7 @@ class Summary:
     def _work(self, rules: Rules) -> tuple[Figures, FiguresHtml]:
         session = self._session
         figures = session.assessment(rules).figures(session.baseline)
-        figures = figures._replace(notes=[*session.workspace.notes, *figures.notes])
-        against = "the first draft" if session.draft.saved is None else "the saved file"
+        against = "the saved file" if session.draft.saved else "the learned rules"
         return figures, figures_html(figures, against)
 
     def _set_state(self, state: str) -> None:

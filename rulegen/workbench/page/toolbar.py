@@ -9,6 +9,7 @@ from rulegen.model.fingerprint import is_stale
 from rulegen.rules import Rules
 from rulegen.service.background import LatestOnly
 from rulegen.support.formatting import counted, visible
+from rulegen.workbench.figures import Figures
 from rulegen.workbench.page.downloads import Downloads
 from rulegen.workbench.page.learning import LearnDialog
 from rulegen.workbench.page.saving import Saving
@@ -22,6 +23,7 @@ class Toolbar:
     def __init__(self, session: Session) -> None:
         self._session, self._counting = session, LatestOnly()
         workspace, saving = session.workspace, Saving(session)
+        self._has_changed = False  # on disk, when it was last looked at
         self._dark = ui.dark_mode(workspace.is_dark)
         self._learning = None if workspace.table is None else LearnDialog(session)
         with box("toolbar", "header"):
@@ -39,12 +41,13 @@ class Toolbar:
             self._revert = icon_button("Go back to the saved file", saving.load, "history")
             icon_button("Tidy the layout", self._format, "format_align_left")
             icon_button("Light or dark", self._switch_theme, "contrast")
-            self._count = button("Count evidence", self._recount, "functions")
+            self._count = button("Count evidence", self.recount, "functions")
             if self._learning:
                 button("Learn", self._learning.open, "auto_awesome")
             Downloads(session)
             button("Save", saving.save, is_main=True).props('aria-keyshortcuts="Control+S"')
-        self._load.visible, self._count.visible = False, workspace.table is not None
+        self._count.visible = workspace.table is not None
+        session.measured.subscribe(lambda text, figures, shown: self._offer_counting(figures))
         session.changed.subscribe(self._show_state)
         session.parsed.subscribe(self._show_evidence)
         ui.timer(_WATCH_EVERY, self._watch_file)
@@ -57,13 +60,14 @@ class Toolbar:
             self._session.edit(self._session.workspace.starter)
 
     def _show_state(self) -> None:
-        draft, name = self._session.draft, visible(self._session.workspace.file.name)
-        self._name.text = name
-        self._state.text = "Not saved" if draft.is_unsaved or draft.saved is None else "Saved"
-        self._state.classes(replace="state unsaved" if draft.is_unsaved else "state")
+        draft, file = self._session.draft, self._session.workspace.file
+        self._name.text = name = visible(file.name)
+        self._has_changed = has_changed = self._has_changed and file.has_changed(draft)
+        is_saved = draft.saved is not None and not draft.is_unsaved and not has_changed
+        self._state.text = "Saved" if is_saved else "Not saved"
+        self._state.classes(replace="state" if is_saved else "state unsaved")
+        self._load.visible = has_changed and file.exists
         self._revert.enabled = draft.is_unsaved and draft.saved is not None
-        if self._load.visible:
-            self._watch_file()
         if (title := f"{'• ' * draft.is_unsaved}{name} – rulegen") != self._name.client.title:
             ui.page_title(title)
 
@@ -73,13 +77,17 @@ class Toolbar:
             self._count.classes(add="urgent" * needed, remove="urgent" * (not needed))
 
     def _watch_file(self) -> None:
-        self._load.visible = self._session.workspace.file.has_changed(self._session.draft)
+        self._has_changed = self._session.workspace.file.has_changed(self._session.draft)
+        self._show_state()
+
+    def _offer_counting(self, figures: Figures) -> None:
+        self._count.visible = any(each.can_give_evidence for each in figures.by_decision.values())
 
     def _format(self) -> None:
         with reporting():
             self._session.edit(self._session.require_rules().fmt().text)
 
-    async def _recount(self) -> None:
+    async def recount(self) -> None:
         with reporting():
             rules = self._session.require_rules()
             text = await self._counting.run(partial(self._recounted, rules))

@@ -1,19 +1,16 @@
 """Holds the small pieces that several parts of the page use."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
 from nicegui import ui
 
-from rulegen.analysis.check.findings import Finding
-from rulegen.language.cases import print_values
-from rulegen.support.errors import Problem, RulegenError
-from rulegen.support.formatting import visible
-from rulegen.support.notes import Note, collecting_notes
+from rulegen.support.errors import RulegenError
+from rulegen.support.notes import collecting_notes
+from rulegen.workbench.wording import describe_error, sentence
 
 FIELD = "dense outlined options-dense hide-bottom-space"
-_STALE = "stale evidence"
 
 
 def box(classes: str, tag: str = "div") -> ui.element:
@@ -38,40 +35,9 @@ def icon_button(title: str, on_click: Callable[..., Any], icon: str) -> ui.butto
     return made
 
 
-def sentence(text: str) -> str:
-    return visible(text[:1].upper() + text[1:])
-
-
-def describe_problem(problem: Problem) -> str:
-    return sentence("; ".join(filter(None, [problem.message, problem.help])))
-
-
-def describe_error(error: RulegenError) -> str:
-    """Word an error's first problem, with its place unless that is a column of one short line."""
-    first = error.problems[0]
-    place = first.place and (first.place.rsplit(":", 2)[0] if first.excerpt else first.place)
-    return describe_problem(first) + (f" ({visible(place)})" if place else "")
-
-
-def describe_finding(finding: Finding) -> str:
-    if finding.kind == _STALE:
-        return sentence(finding.problem.message)
-    example = f". For example: {print_values(finding.example)}" if finding.example else ""
-    return describe_problem(finding.problem) + visible(example)
-
-
-def notify_of(notes: Iterable[Note]) -> None:
-    """Show notes for a while. That of stale evidence loses its remedy, which is a command."""
-    messages = (n.message.partition(";")[0] if n.kind == _STALE else n.message for n in notes)
-    for message in dict.fromkeys(messages):
-        notify(message)
-
-
 def notify(message: str, is_error: bool = False) -> None:
     kind: Literal["negative"] | None = "negative" if is_error else None
-    ui.notify(
-        sentence(message), type=kind, position="bottom-right", timeout=8000, close_button="OK"
-    )
+    ui.notify(message, type=kind, position="bottom-right", timeout=8000, close_button="OK")
 
 
 @contextmanager
@@ -83,7 +49,8 @@ def reporting() -> Iterator[None]:
     except RulegenError as error:
         notify(describe_error(error), is_error=True)
     else:
-        notify_of(notes)
+        for message in dict.fromkeys(each.message for each in notes):
+            notify(sentence(message))
 
 
 async def ask(title: str, explanation: str, *answers: str) -> str | None:
