@@ -1,6 +1,9 @@
 """How long proofs, `check` and `diff` take, and whether they catch mistakes in learned files.
 
-Times are of the whole command, from starting Python to its exit.
+python -m benchmarks.analysis [mistakes]
+
+Times are of the whole command, from starting Python to its exit. With `mistakes`, it plants
+mistakes instead, and counts how each is caught.
 """
 
 import logging
@@ -17,11 +20,12 @@ import numpy as np
 import pandas as pd
 
 import rulegen
-from benchmarks import provable, suite
+from benchmarks import provable, shapes, suite
+from benchmarks.shapes import Lines
 from benchmarks.timing import duration, print_table, run_process
 from rulegen.analysis.diff.changes import Difference
 
-TARGET_SECONDS = {200: 1, 2000: 10}
+SIZES = (200, 2000)
 METHODS = ("rules", "tree", "id3", "prism")
 MISTAKES_OF_EACH_KIND = 20
 
@@ -30,24 +34,6 @@ COMPARISON = re.compile(r" (<=|>=|<|>|=|!=) ")
 THRESHOLD = re.compile(r"(?<=[<>] )-?[\d.]+(?= )|(?<=[<>]= )-?[\d.]+(?= )")
 VALUE = re.compile(r"(?<= = )[A-Za-z]\w+(?= )")
 FLIPPED = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "=": "!=", "!=": "="}
-
-Lines = list[str]
-
-
-def tree_shaped(size: int, seed: int = 0) -> Lines:
-    """The leaves of a random tree over 20 numbers."""
-    random = Random(seed)
-    leaves: list[tuple[list[str], dict[int, tuple[float, float]]]] = [([], {})]
-    while len(leaves) < size:
-        at, column = random.randrange(len(leaves)), random.randrange(20)
-        path, box = leaves[at]
-        low, high = box.get(column, (0, 1000))
-        cut = float(f"{low + (high - low) * random.uniform(0.3, 0.7):.6g}")
-        leaves[at : at + 1] = [
-            ([*path, f"x{column} <= {cut}"], box | {column: (low, cut)}),
-            ([*path, f"x{column} > {cut}"], box | {column: (cut, high)}),
-        ]
-    return _file([" and ".join(path) for path, _ in leaves], random)
 
 
 def prism_learned(size: int, seed: int = 0) -> Lines:
@@ -60,17 +46,6 @@ def prism_learned(size: int, seed: int = 0) -> Lines:
     return [line for at, line in enumerate(lines) if at not in surplus]
 
 
-def overlapping(size: int, seed: int = 0) -> Lines:
-    """Rules of 3 to 8 random conditions. In a long list, earlier ones together hide later ones."""
-    random = Random(seed)
-
-    def condition(column: int) -> str:
-        return f"x{column} {random.choice(['<=', '>'])} {random.randrange(200, 800, 25)}"
-
-    columns = (random.sample(range(20), random.randint(3, 8)) for _ in range(size))
-    return _file([" and ".join(map(condition, chosen)) for chosen in columns], random)
-
-
 def pigeonhole(holes: int = 14) -> Lines:
     """Its last rule is dead, but any proof of that by a SAT solver is exponentially long."""
     names = [f"p{at}" for at in range(holes + 1)]
@@ -80,12 +55,6 @@ def pigeonhole(holes: int = 14) -> Lines:
     every_hole = ", ".join(map(str, range(holes)))
     housed = " and ".join(f"{name} in ({every_hole})" for name in names)
     return [*lines, f"  if {housed} then no", "  else yes"]
-
-
-def _file(conditions: list[str], random: Random) -> Lines:
-    inputs = [f"input x{column}: number" for column in range(20)]
-    rules = [f"  r{n}: if {c} then {random.choice('ab')}" for n, c in enumerate(conditions, 1)]
-    return [*inputs, "decide class: a, b", *rules, "  else a"]
 
 
 def _rule_lines(lines: Lines) -> list[int]:
@@ -145,30 +114,29 @@ def timings(folder: Path) -> Iterator[list[object]]:
     def parsed(lines: Lines) -> rulegen.Rules:
         return rulegen.parse("\n".join(lines))
 
-    for make in (tree_shaped, prism_learned, overlapping):
-        for size, target in TARGET_SECONDS.items():
+    for make in (shapes.tree, prism_learned, shapes.unrelated):
+        for size in SIZES:
             old, random = make(size), Random(size)
             edited = flipped_comparison(old, random) or old
-            versions = (edited, _reordered(old, make is tree_shaped, random), make(size, 1))
+            versions = (edited, _reordered(old, make is shapes.tree, random), make(size, 1))
             undecided = sum(f.kind == "not decided" for f in parsed(old).check())
             undecided += sum(_is_undecided(parsed(old).diff(parsed(new))) for new in versions)
             times = [seconds("check", old), *(seconds("diff", old, new) for new in versions)]
-            yield [make.__name__.replace("_", " "), f"{size:,}", *times, f"{target} s", undecided]
+            yield [make.__name__.replace("_", " "), f"{size:,}", *times, undecided]
     hard = pigeonhole()
     undecided = sum(finding.kind == "not decided" for finding in parsed(hard).check())
     size = len(parsed(hard).book.decisions[0].rules) - 1
-    yield ["pigeonhole", f"{size:,}", seconds("check", hard), "", "", "", "prompt", undecided]
+    yield ["pigeonhole", f"{size:,}", seconds("check", hard), "", "", "", undecided]
 
 
 def proof_timings(folder: Path) -> Iterator[list[object]]:
-    """Each cell is the wall time and, in brackets, the CPU time."""
     old, new, answers = folder / "old.rules", folder / "new.rules", folder / "answers"
     answers.write_text("50\n" * 10, encoding="utf-8")
 
     def timed(command: str, lines: Lines, *more: object) -> str:
         old.write_text("\n".join(lines), encoding="utf-8")
         used = run_process([sys.executable, "-m", "rulegen", command, old, *more], 1, str(answers))
-        return f"{used.seconds:.1f} ({used.cpu_seconds:.1f})"
+        return f"{used.seconds:.1f}"
 
     def proof(lines: Lines, test: str, holds: bool) -> str:
         failures = rulegen.parse("\n".join([*lines, test])).test().failures
@@ -235,7 +203,7 @@ def planted_mistakes() -> Iterator[list[object]]:
             verdicts.total(),
             *(verdicts[c] for c in columns),
         ]
-    yield ["all (target: none missed)", totals.total(), *(totals[c] for c in columns)]
+    yield ["all", totals.total(), *(totals[c] for c in columns)]
 
 
 def _verdict(old: rulegen.Rules, text: str, table: pd.DataFrame) -> str:
@@ -259,15 +227,17 @@ def _verdict(old: rulegen.Rules, text: str, table: pd.DataFrame) -> str:
 
 def main() -> None:
     logging.getLogger("rulegen").setLevel(logging.ERROR)
+    if sys.argv[1:] == ["mistakes"]:
+        caught = ["caught as an error", "caught with an example", "changes no outcome", "missed"]
+        print_table(["mistake", "planted", *caught], planted_mistakes())
+        return
     diffs = ["diff, one edit", "diff, reordered", "diff, unrelated"]
     with TemporaryDirectory() as folder:
-        header = ["file", "rules", "check", *diffs, "target", "not decided"]
+        header = ["file", "rules", "check", *diffs, "not decided"]
         print_table(header, timings(Path(folder)))
         header = ["file", "rises, true", "rises, false", "bound", "check", "generate", "ask"]
         header += ["diff, 5 points", "diff, a cent", "not decided"]
         print_table(header, proof_timings(Path(folder)))
-    caught = ["caught as an error", "caught with an example", "changes no outcome", "missed"]
-    print_table(["mistake", "planted", *caught], planted_mistakes())
 
 
 if __name__ == "__main__":

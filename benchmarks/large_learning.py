@@ -23,7 +23,7 @@ from benchmarks import suite
 from benchmarks.timing import duration, print_table, run_process
 
 ROWS = 1_000_000
-HEADER = ["Learner", "Time", "Times as fast", "Accuracy", "Rules", "Conditions", "Target"]
+HEADER = ["Learner", "Time", "Times as fast", "Accuracy on new rows", "Rules", "Conditions"]
 Method = Literal["rules", "tree"]
 METHODS: tuple[Method, ...] = ("rules", "tree")
 
@@ -36,7 +36,7 @@ class Result(NamedTuple):
 
     def cells(self, peer: "Result | None" = None) -> list[object]:
         speed = f"{peer.seconds / self.seconds:.1f}" if peer else ""
-        return [duration(self.seconds), speed, f"{self.accuracy:.2%}", self.rules, self.conditions]
+        return [duration(self.seconds), speed, f"{self.accuracy:.1%}", self.rules, self.conditions]
 
 
 def by_rulegen(train: pd.DataFrame, test: pd.DataFrame, method: Method) -> Result:
@@ -52,7 +52,7 @@ def by_rulegen(train: pd.DataFrame, test: pd.DataFrame, method: Method) -> Resul
 def by_c50(train: pd.DataFrame, test: pd.DataFrame) -> Result | None:
     rscript = shutil.which("Rscript")
     if not rscript or subprocess.run([rscript, "-e", "library(C50)"]).returncode:
-        print("\nC5.0 is skipped: there is no Rscript with the package C50 on the PATH.")
+        print("C5.0 is skipped: no Rscript on the PATH has the package C50.", file=sys.stderr)
         return None
     with tempfile.TemporaryDirectory() as folder:
         paths = Path(folder, "train.csv"), Path(folder, "test.csv")
@@ -76,27 +76,20 @@ def by_sklearn(train: pd.DataFrame, test: pd.DataFrame) -> Result:
     return Result(seconds, tree.score(encoded[len(train) :], test.iloc[:, -1] == "yes"), 64)
 
 
-def flights() -> None:
+def flights() -> Iterator[list[object]]:
     train, test = train_test_split(suite.flights(), test_size=0.2, random_state=0)
     peer = by_c50(train, test)
-    target = "90.7% in at most 30 rules, 10 times as fast"
-    rows = [["flights: `rules`", *by_rulegen(train, test, "rules").cells(peer), target]]
-    print_table(HEADER, [*rows, ["flights: C5.0 rules", *peer.cells(), ""]] if peer else rows)
+    yield ["flights: `rules`", *by_rulegen(train, test, "rules").cells(peer)]
+    if peer:
+        yield ["flights: C5.0 rules", *peer.cells()]
 
 
-def planted() -> None:
+def planted() -> Iterator[list[object]]:
     train, test = suite.planted(ROWS, seed=0), suite.planted(ROWS // 5, seed=1)
     peer = by_sklearn(train, test)
-    conditions = sum(map(len, suite.planted_rules()))
-    targets = {
-        "rules": f"89.5% in at most {2 * conditions} conditions, 4 times as fast",
-        "tree": "as accurate as the peer, 5 times as fast",
-    }
-    rows = [
-        [f"planted: `{method}`", *by_rulegen(train, test, method).cells(peer), targets[method]]
-        for method in METHODS
-    ]
-    print_table(HEADER, [*rows, ["planted: 64-leaf scikit-learn tree", *peer.cells(), ""]])
+    for method in METHODS:
+        yield [f"planted: `{method}`", *by_rulegen(train, test, method).cells(peer)]
+    yield ["planted: 64-leaf scikit-learn tree", *peer.cells()]
 
 
 def growth() -> None:
@@ -118,19 +111,15 @@ def growth() -> None:
             yield [f"`{method}`", *times, ratio, f"{large.peak_mb:,.0f} MB"]
 
     with tempfile.TemporaryDirectory() as folder:
-        header = [
-            "Learner",
-            "100,000 rows",
-            "1 M rows",
-            "Ratio (at most 12)",
-            "Peak (under 1.5 GB)",
-        ]
-        print_table(header, rows(Path(folder)))
+        print_table(["Learner", "100,000 rows", "1 M rows", "Ratio", "Peak"], rows(Path(folder)))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (growth, flights, planted)}
-    if unknown := set(sys.argv[1:]) - parts.keys():
+    tables, parts = {"flights": flights, "planted": planted}, ("flights", "planted", "growth")
+    if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no part is called {unknown.pop()}; choose from {', '.join(parts)}")
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    chosen = sys.argv[1:] or parts
+    if named := [tables[name] for name in chosen if name in tables]:
+        print_table(HEADER, (row for table in named for row in table()))
+    if "growth" in chosen:
+        growth()

@@ -18,7 +18,7 @@ _Band = tuple[str, float, float, float]
 
 
 def main() -> None:
-    print_table(("Work", "rulegen", "Peer", "Peer's time", "Times as fast", "Target"), _rows())
+    print_table(("Work", "rulegen", "Peer", "Peer's time", "Times as fast"), _rows())
 
 
 def _rows() -> Iterator[tuple[Any, ...]]:
@@ -37,9 +37,8 @@ def _rows() -> Iterator[tuple[Any, ...]]:
             for peer, run in _peers(bands, columns, frame).items():
                 assert np.array_equal(rules.score(frame)["points_outcome"], run())
                 theirs = best_seconds(run, repeat=9)
-                target = 1 if rows > 1_000 and "NumPy" in peer else ""
                 work = f"{unit}, {rows:,} rows"
-                yield work, duration(ours), peer, duration(theirs), f"{theirs / ours:.2f}", target
+                yield work, duration(ours), peer, duration(theirs), f"{theirs / ours:.2f}"
 
 
 def _text(bands: list[_Band]) -> str:

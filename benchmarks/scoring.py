@@ -16,7 +16,7 @@ from benchmarks.timing import best_seconds, duration, print_table, run_process
 from benchmarks.trees import Shape, Twins, table, twins
 from rulegen.model.expressions import terms
 
-_HEADER = ("Work", "rulegen", "Peer", "Peer's time", "Times as fast", "Target")
+_HEADER = ("Work", "rulegen", "Peer", "Peer's time", "Times as fast")
 _CASES = 200
 
 
@@ -27,18 +27,18 @@ def main() -> None:
     print_table(_HEADER, _single_cases())
 
 
-def _row(work: str, ours: float, peer: str, theirs: float, target: object = "") -> tuple[Any, ...]:
-    return work, duration(ours), peer, duration(theirs), f"{theirs / ours:.2f}", target
+def _row(work: str, ours: float, peer: str, theirs: float) -> tuple[Any, ...]:
+    return work, duration(ours), peer, duration(theirs), f"{theirs / ours:.2f}"
 
 
 def _frames() -> Iterator[tuple[Any, ...]]:
     for shape in get_args(Shape):
-        yield from _frame(shape, 200, 1_000_000, 2 if shape in ("numbers", "text") else "")
+        yield from _frame(shape, 200, 1_000_000)
     for leaves, rows in ((5, 14), (200, 10_000), (5, 1_000_000), (2000, 1_000_000)):
         yield from _frame("numbers", leaves, rows)
 
 
-def _frame(shape: Shape, leaves: int, rows: int, target: object = "") -> Iterator[tuple[Any, ...]]:
+def _frame(shape: Shape, leaves: int, rows: int) -> Iterator[tuple[Any, ...]]:
     pair, frame = twins(leaves, shape), table(rows, shape)
     for library, data in (("pandas", frame), ("Polars", pl.from_pandas(frame))):
         expected = pair.model.predict(frame)
@@ -48,7 +48,7 @@ def _frame(shape: Shape, leaves: int, rows: int, target: object = "") -> Iterato
         theirs = best_seconds(lambda given=given: pair.model.predict(given), repeat=3)
         ours = best_seconds(lambda data=data: pair.rules.score(data), repeat=9)
         work = f"{library}, {shape}, {rows:,} rows, {leaves:,} rules"
-        yield _row(work, ours, "scikit-learn", theirs, target)
+        yield _row(work, ours, "scikit-learn", theirs)
 
 
 def _single_cases() -> Iterator[tuple[Any, ...]]:
@@ -61,18 +61,18 @@ def _single_cases() -> Iterator[tuple[Any, ...]]:
             assert exported["decide"](case)["label_outcome"] == label
             assert pair.tree.classes_[np.argmax(theirs(row))] == label
             assert engine(case)["result"]["label"] == label
-        library, is_target = _each(pair.rules.decide, cases), leaves == 200
+        library = _each(pair.rules.decide, cases)
         work = f"`rules.decide`, {leaves:,} rules"
         predict = _each(pair.tree.predict, [row[None] for row in rows])
-        yield _row(work, library, "scikit-learn", predict, "30" * is_target)
-        yield _row(work, library, "zen-engine", _each(engine, cases), "30" * is_target)
+        yield _row(work, library, "scikit-learn", predict)
+        yield _row(work, library, "zen-engine", _each(engine, cases))
         ours, peer = _each(exported["decide"], cases), _each(theirs, rows.tolist())
-        yield _row(f"exported `decide`, {leaves:,} rules", ours, "m2cgen", peer, "0.2" * is_target)
+        yield _row(f"exported `decide`, {leaves:,} rules", ours, "m2cgen", peer)
     rulegen = Path(sys.executable).with_name("rulegen")
     command = [rulegen, "eval", "examples/weather.rules", "rain, cold, normal, no wind"]
     imports = "import typer, lark, jinja2"
     ours, peer = (run_process(c, repeat=20) for c in (command, [sys.executable, "-c", imports]))
-    yield _row("`rulegen eval`, whole process", ours.seconds, f"`{imports}`", peer.seconds, "0.67")
+    yield _row("`rulegen eval`, whole process", ours.seconds, f"`{imports}`", peer.seconds)
 
 
 def _each(decide: Callable[[Any], object], cases: list[Any]) -> float:
