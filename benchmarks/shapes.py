@@ -43,6 +43,24 @@ def overlapping_ranges(size: int, seed: int = 0) -> Lines:
     return _decision(rules, random)
 
 
+def price_list(size: int, seed: int = 0) -> Lines:
+    """Each word has a calculated outcome of its own."""
+    random = Random(seed)
+    rates = (random.randrange(1, 10_000) / 100 for _ in range(size))
+    rules = [f'  if code = "k{at}" then x0 * {rate}' for at, rate in enumerate(rates)]
+    return [*_NUMBERS, "input code: text", "decide price: number", *rules, "  else 0"]
+
+
+def least_fee(size: int, seed: int = 0) -> Lines:
+    """The least of the fees of the rules that are true."""
+    random = Random(seed)
+    rules = [
+        f"  if x{at % 10} > {random.randrange(1000)} and x{10 + at % 7} = {at} then {fee}"
+        for at, fee in enumerate(random.sample(range(10 * size), size))
+    ]
+    return [*_NUMBERS, "decide min fee: number", *rules]
+
+
 def long_list(size: int, seed: int = 0) -> Lines:
     """Two rules, whose `in` lists hold `size` numbers and `size` words."""
     numbers = ", ".join(str(3 * at) for at in range(size))
@@ -115,7 +133,8 @@ def chained_decisions(size: int, seed: int = 0) -> Lines:
 
 
 SHAPES: tuple[Callable[..., Lines], ...] = (
-    *(tree, unrelated, overlapping_ranges, long_list, sum_of_bands, many_inputs, many_tests),
+    *(tree, unrelated, overlapping_ranges, price_list, least_fee, long_list, sum_of_bands),
+    *(many_inputs, many_tests),
     *(boolean_lets, numeric_lets, nested_ifs, diamonds, chained_decisions),
 )
 

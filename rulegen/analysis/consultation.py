@@ -9,10 +9,12 @@ from rulegen.language.cases import parse_value, print_values
 from rulegen.language.printer import print_bounds
 from rulegen.model.book import RuleBook
 from rulegen.model.expressions import TRUE, names_in
-from rulegen.model.statements import Decision, Definition, Input, reads
+from rulegen.model.statements import Decision, Definition, Input, defines, reads
 from rulegen.model.types import Value
 from rulegen.plan.steps import NO_RULE
 from rulegen.solver.case_runner import violations
+from rulegen.solver.circuit import Lit
+from rulegen.solver.encoding import Encoding
 from rulegen.solver.lowered_book import LoweredBook
 from rulegen.solver.reachability import id_at
 from rulegen.solver.solver import Solver
@@ -93,12 +95,12 @@ class Consultation:
                 rules = (texts or (NO_RULE,)) if output.name == decision.name else ()
                 outcome = explanation.decisions[output.name].outcome
                 settled[output.name] = Settled(outcome, rules, decision.collects or not rules[1:])
-        needed = self._book.needed_for(settled)
+        known = set(self.answers)
+        for definition in self._book.needed_for(settled):
+            if not isinstance(definition, Input) and known >= {n.name for n in reads(definition)}:
+                known.update(name.name for name in defines(definition))
         derived = {
-            str(name): explanation.derived[str(name)]
-            for name in self._book.derived
-            if self._book.definition(name.name) in needed
-            and all(i.name in self.answers for i in _inputs(self._book, name.name))
+            str(n): explanation.derived[str(n)] for n in self._book.derived if n.name in known
         }
         return Conclusion(dict(self.answers), derived, settled)
 
@@ -128,6 +130,7 @@ class _State:
         self._solver = Solver(lowered, more_words=[*words, "another"])
         self._given = {name: constant(value) for name, value in answers.items()}
         self._encoding = self._solver.encode(lowered, self._given)
+        self._twins: dict[str, tuple[Encoding, Lit]] = {}
         self.question = next(self._questions(), None)
 
     def texts(self, decision: Decision) -> tuple[str, ...]:
@@ -160,10 +163,8 @@ class _State:
 
     def _matters(self, input: Input, decision: Decision) -> bool:
         """Tell whether two cases that differ only in this answer may get different outcomes."""
-        solver, other = self._solver, replace(self._solver.variable(input))
-        if input.is_required:
-            solver.assume_required(other, input)
-        twin = solver.encode(self._lowered, self._given | {input.name: solver.symbolic.of(other)})
+        solver = self._solver
+        twin, is_listed = self._twins.get(input.name) or self._twin(input)
         # A sum can only change if some rule's share does, which is much the simpler question.
         ours, theirs = (
             [
@@ -173,9 +174,16 @@ class _State:
             ]
             for e in (self._encoding, twin)
         )
-        same = solver.circuit.all(map(solver.symbolic.same, ours, theirs))
-        allowed = [solver.listed(other, input), *solver.all_listed]
-        return solver.is_possible([-same, *allowed])
+        same = solver.circuit.all(map(solver.symbolic.surely_same, ours, theirs))
+        return solver.is_possible([-same, is_listed, *solver.all_listed])
+
+    def _twin(self, input: Input) -> tuple[Encoding, Lit]:
+        """Encode the file with a second value of an input, and say when that one is listed."""
+        solver, other = self._solver, replace(self._solver.variable(input))
+        if input.is_required:
+            solver.assume_required(other, input)
+        twin = solver.encode(self._lowered, self._given | {input.name: solver.symbolic.of(other)})
+        return self._twins.setdefault(input.name, (twin, solver.listed(other, input)))
 
     def _why(self, decision: Decision, position: int, input: Input, through: str) -> str:
         lines = [

@@ -38,7 +38,7 @@ def generate_tests(book: RuleBook, rules: Mapping[str, Collection[str]]) -> list
 def _generated(reach: Reachability, ref: RuleRef, book: RuleBook) -> Generated:
     name, id = ref.decision.name, str(ref.id)
     minimal = not reach.is_large
-    case, is_decided = reach.witness(ref, reach.encoding.outcome(name).present, minimal=minimal)
+    case, is_decided = reach.witness_with_outcome(ref, minimal)
     if case is None or not is_all_listed(case, book):
         case, is_decided = reach.witness(ref, minimal=minimal)
     if case is None:

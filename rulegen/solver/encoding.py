@@ -93,7 +93,9 @@ class Encoding:
         """
         if not (step := self.plan.decisions.get(decision)):
             return self.fires[decision]
-        tree = branch(step.wins or [rule.predicate for rule in step.rules[:-1]], MAX_DEPTH)
+        if step.wins:  # Whether a rule is the least or greatest depends on all the others.
+            return None
+        tree = branch([rule.predicate for rule in step.rules[:-1]], MAX_DEPTH)
         if isinstance(tree, Branch) and 2 * len(tree.arms) > len(step.rules):
             return None
         ways: list[list[Lit]] = [[] for _ in step.rules]

@@ -62,8 +62,8 @@ class Reachability:
         return self.encoding.fires[rule.decision.name][rule.position]
 
     def is_surely_live(self, rule: RuleRef, given: Sequence[Lit]) -> bool:
-        """Look for a case that fires a rule of a large file, heeding only the rules near it."""
-        fires = self._fires_locally(rule)
+        """Look for a case that fires a rule, heeding only the rules near it or no outcomes."""
+        fires = self._fires_locally(rule) or self._fires_unrivalled(rule)
         if fires is None or not self.solver.circuit.is_exact(fires):
             return False
         return self.solver.scratch_sat().solve([fires, *given]) is True
@@ -78,15 +78,42 @@ class Reachability:
         literals = self._fires_by_tree(rule.decision.name) if self.is_large else None
         return literals[rule.position] if literals else None
 
+    def _fires_unrivalled(self, rule: RuleRef) -> Lit | None:
+        """Give the literal for being the only true rule, if a winner takes arithmetic to find."""
+        circuit, (decision, position) = self.solver.circuit, rule
+        if decision.policy not in ("min", "max") or circuit.is_exact(self.fires(rule)):
+            return None
+        rivals = (
+            m for at, m in enumerate(self.encoding.matches[decision.name][:-1]) if at != position
+        )
+        return circuit.all([self.matches(rule), -circuit.any(rivals)])
+
     def witness(self, rule: RuleRef, *also: Lit, minimal: bool = True) -> SolverResult:
         """Find a case that the rule decides and that makes the literals in `also` true."""
-        literals, name = [self.fires(rule), *also], rule.decision.name
+        local, name = self._fires_locally(rule), rule.decision.name
+        literals = [local or self.fires(rule), *also]
 
         def fires(case: Assignment) -> bool:
             ids = self.lowered.runner.fired(case, name)
             return rule.id in ids if rule.id else not ids
 
+        sufficient = local or self._fires_unrivalled(rule)
+        case = (
+            self.solver.ordinary_case([sufficient, *also]) if sufficient and not minimal else None
+        )
+        if case is not None and fires(case):
+            return SolverResult(case)
         return self.solver.find(literals, fires, minimal)
+
+    def witness_with_outcome(self, rule: RuleRef, minimal: bool = True) -> SolverResult:
+        """Find a case that the rule decides, and whose outcome is not missing."""
+        name, policy = rule.decision.name, rule.decision.policy
+        # Asking for an outcome brings in all its arithmetic, and a full case mostly has one.
+        if self.is_large or policy == "sum" or self._fires_unrivalled(rule):
+            case = self.witness(rule, minimal=False).case
+            if case is not None and self.lowered.runner.values(case)[name] is not None:
+                return SolverResult(case)
+        return self.witness(rule, self.encoding.outcome(name).present, minimal=minimal)
 
     def shadowing_rules(self, rule: RuleRef, given: Sequence[Lit] = ()) -> tuple[str, ...]:
         """Name earlier rules that take every case of a rule that cannot fire with `given`.

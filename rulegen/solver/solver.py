@@ -152,19 +152,26 @@ class Solver:
             is_possible = self.sat.solve_with_soft([*literals, *blocked], soft)
             if not is_possible:
                 return UNSATISFIABLE if is_possible is False and not blocked else UNDECIDED
-            box = self._box(literals) if minimal or not is_exact else self._input_box()
+            box = self._box(literals) if minimal or not is_exact else self._input_box(self.sat)
             leaves = () if is_exact else self._explore(box, self._preferences)
             if leaves is None:
                 continue
             if len(blocked) == _SEARCHES_PER_QUESTION or not (is_exact or self._rounds_left > 0):
                 break
             for part in (*leaves, box):
-                if (case := self._case_in(part)) is not None and confirm(case):
+                if (case := self._case_in(part, self.sat)) is not None and confirm(case):
                     return SolverResult(case)
             conflict = box if case is not None else self._search(box).conflict
             blocked.append(-self._conjunction(conflict))
             hints = hints if case is not None else self._hints(conflict)
         return UNDECIDED
+
+    def ordinary_case(self, literals: Sequence[Lit]) -> Assignment | None:
+        """Answer one of many small, exact questions with a listed value for every input."""
+        wanted, sat = [*literals, *self.all_listed, *self.all_present], self.scratch_sat()
+        if not (self.circuit.is_exact(*literals) and sat.solve(wanted)):
+            return None
+        return self._case_in(self._input_box(sat), sat)
 
     def is_possible(self, literals: Sequence[Lit]) -> bool:
         """Say whether the literals may all be true. That they cannot is said only with a proof."""
@@ -185,8 +192,8 @@ class Solver:
         self._learn(-self._conjunction(infeasible))
         return None
 
-    def _case_in(self, box: Box) -> Assignment | None:
-        numbers = {v: self._plain_number(v, r) for v, r in box.items() if v in self._free}
+    def _case_in(self, box: Box, sat: SatSolver) -> Assignment | None:
+        numbers = {v: self._plain_number(v, r, sat) for v, r in box.items() if v in self._free}
         if len(numbers) < len(box):
             if (found := self._search(box).found) is None:
                 return None
@@ -202,7 +209,7 @@ class Solver:
         listed = {v: listed_part(v, v.domain) for v in self.variables.values()}
         return [{v: within._replace(may_be_blank=False) for v, within in listed.items()}, listed]
 
-    def _plain_number(self, variable: Variable, within: Interval) -> float:
+    def _plain_number(self, variable: Variable, within: Interval, sat: SatSolver) -> float:
         """Pick a number in the interval, and stay by the model's own if that one is a code.
 
         An end that is set only by a missing code is no threshold, and not worth staying near.
@@ -216,7 +223,7 @@ class Solver:
         number = plain_number(variable, wider)
         number = number if low <= number <= high else plain_number(variable, within)
         if any(r.is_blank(value_of(variable, number)) for r in readings):
-            return plain_number(variable, self.sat.interval_of(variable))
+            return plain_number(variable, sat.interval_of(variable))
         return number
 
     def _value(self, variable: Variable, number: float) -> Value:
@@ -235,8 +242,8 @@ class Solver:
         plain = [-circuit.compare(">", v, 0.0) for v in loaded if isinstance(v, TextPart)]
         return [*self.all_listed, *self.all_present, *results, *apart, *plain]
 
-    def _input_box(self) -> Box:
-        return {variable: self.sat.interval_of(variable) for variable in self.variables.values()}
+    def _input_box(self, sat: SatSolver) -> Box:
+        return {variable: sat.interval_of(variable) for variable in self.variables.values()}
 
     def _box(self, literals: Sequence[Lit]) -> Box:
         """Widen the last model to a box that gives each relevant variable numbers or a blank."""

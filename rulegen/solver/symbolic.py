@@ -1,9 +1,9 @@
 """Represents values that depend on the case, and builds comparisons of them."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import reduce
 from itertools import accumulate
 from math import isclose
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from rulegen.model.types import NUMBER, Value, as_number
 from rulegen.solver.circuit import FALSE, TRUE, Circuit, Derived, Lit, Variable
 
 Option = float | str | Variable
+
+_MOST_OPTIONS = 20  # With more, it takes too long to compare each with each of another value's.
 
 
 class Symbolic(NamedTuple):
@@ -37,6 +39,15 @@ class DifferenceVariable(Derived):
     right: Variable
 
 
+class _OrderEncoding(NamedTuple):
+    """This has a value's numbers in order. `within[k]` says that it is among the first k."""
+
+    value: Symbolic  # It is held so that its `id` stays its own.
+    numbers: list[float]
+    within: list[Lit]
+    variables: dict[Option, Lit]
+
+
 def constant(value: Value) -> Symbolic:
     if value is None:
         return Symbolic({}, FALSE)
@@ -47,6 +58,7 @@ class SymbolicBuilder:
     def __init__(self, circuit: Circuit) -> None:
         self.circuit = circuit
         self._differences: dict[tuple[Variable, Variable], DifferenceVariable] = {}
+        self._orders: dict[tuple[int, bool], _OrderEncoding] = {}
 
     def of(self, variable: Variable) -> Symbolic:
         circuit = self.circuit
@@ -86,13 +98,22 @@ class SymbolicBuilder:
 
     def extreme(self, function: str, values: list[Symbolic]) -> Symbolic:
         """Return the least of the values if `function` is `min`, or else the greatest."""
-        keeps, swaps = ("<=", ">") if function == "min" else (">=", "<")
-
-        def better(old: Symbolic, new: Symbolic) -> Symbolic:
-            kept, swapped = self.compare(keeps, old, new), self.compare(swaps, old, new)
-            return self.select([(kept, old), (swapped, new)])
-
-        return reduce(better, values)
+        circuit, beats = self.circuit, "<" if function == "min" else ">"
+        # The values may share options, so each option stands once, with whether any value has it.
+        guards: dict[Option, list[Lit]] = defaultdict(list)
+        for option, when in (each for value in values for each in value.options.items()):
+            guards[option].append(when)
+        numbers = sorted((o for o in guards if isinstance(o, float)), reverse=function == "max")
+        firsts = self.first_true([circuit.any(guards.pop(number)) for number in numbers])
+        best = self.select(zip(firsts, map(constant, numbers), strict=False))
+        for variable, whens in guards.items():
+            other = Symbolic({variable: TRUE}, TRUE)
+            is_better = circuit.any([-best.present, self.compare(beats, other, best)])
+            wins = circuit.all([circuit.any(whens), is_better])
+            options = self.select([(-wins, best), (wins, other)]).options
+            best = Symbolic(options, circuit.any([best.present, *whens]))
+        present = circuit.all(value.present for value in values)
+        return Symbolic(self.select([(present, best)]).options, present)
 
     def compare(self, operator: str, left: Symbolic, right: Symbolic, tolerance: float = 0) -> Lit:
         """Compare two values. With a tolerance, constants that are all but equal are equal."""
@@ -100,14 +121,13 @@ class SymbolicBuilder:
         if operator == "!=":
             return circuit.all([left.present, right.present, -self.compare("=", left, right)])
         if operator == "=" and left.is_finite and right.is_finite:
-            shared = (option for option in right.options if option in left.options)
-            return circuit.any(circuit.all([left.options[o], right.options[o]]) for o in shared)
+            return self._share_an_option(left, right)
+        if len(left.options) < len(right.options) > _MOST_OPTIONS:
+            return self.compare(MIRRORED[operator], right, left, tolerance)
         return circuit.any(
-            circuit.all(
-                [when, also, self._compare(operator, _as_near(one, other, tolerance), other)]
-            )
-            for one, when in left.options.items()
+            circuit.all([when, also, holds])
             for other, also in right.options.items()
+            for when, holds in self._ways(operator, left, other, tolerance)
         )
 
     def same(self, left: Symbolic, right: Symbolic) -> Lit:
@@ -116,6 +136,41 @@ class SymbolicBuilder:
             return TRUE
         both_missing = self.circuit.all([-left.present, -right.present])
         return self.circuit.any([both_missing, self.compare("=", left, right)])
+
+    def surely_same(self, left: Symbolic, right: Symbolic) -> Lit:
+        """Do as `same` does, but take any two options to differ if both values have many."""
+        if min(len(left.options), len(right.options)) <= _MOST_OPTIONS or left == right:
+            return self.same(left, right)
+        both_missing = self.circuit.all([-left.present, -right.present])
+        return self.circuit.any([both_missing, self._share_an_option(left, right)])
+
+    def _share_an_option(self, left: Symbolic, right: Symbolic) -> Lit:
+        shared = (option for option in right.options if option in left.options)
+        return self.circuit.any(
+            self.circuit.all([left.options[option], right.options[option]]) for option in shared
+        )
+
+    def _ways(
+        self, operator: str, value: Symbolic, other: Option, tolerance: float
+    ) -> Iterator[tuple[Lit, Lit]]:
+        """Yield the guards of a value's options, each with how those compare with `other`."""
+
+        def compared(option: Option) -> Lit:
+            return self._compare(operator, _as_near(option, other, tolerance), other)
+
+        options = value.options
+        if len(options) > _MOST_OPTIONS and operator != "=" and isinstance(other, float):
+            _, numbers, within, options = self._in_order(value, ">" in operator)
+            yield within[bisect_left(numbers, True, key=lambda n: compared(n) == FALSE)], TRUE
+        yield from ((when, compared(option)) for option, when in options.items())
+
+    def _in_order(self, value: Symbolic, descending: bool) -> _OrderEncoding:
+        if (key := (id(value), descending)) not in self._orders:
+            rest = dict(value.options)
+            numbers = sorted((o for o in rest if isinstance(o, float)), reverse=descending)
+            within = [-none for none in self.none_before(list(map(rest.pop, numbers)))]
+            self._orders[key] = _OrderEncoding(value, numbers, within, rest)
+        return self._orders[key]
 
     def _compare(self, operator: str, left: Option, right: Option) -> Lit:
         if not isinstance(left, Variable):

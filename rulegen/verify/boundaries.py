@@ -51,7 +51,7 @@ class _Boundaries:
     def _around(self, rule: RuleRef) -> Iterator[Assignment]:
         reach = self._reach
         has_outcome = reach.encoding.outcome(rule.decision.name).present
-        base = reach.witness(rule, has_outcome, minimal=False).case
+        base = reach.witness_with_outcome(rule, minimal=False).case
         base = base or reach.witness(rule, minimal=False).case or {}
         yield base
         bounds = self._bounds(reach.matches(rule))

@@ -91,29 +91,33 @@ class _ChangeFinder:
         self._moves: dict[tuple[Value, Value], Lit] = {}
 
     def changes(self, most_kinds: int) -> Changes:
-        solver, differs = self._solver, self._differs()
+        solver, old, new = self._solver, self._old, self._new
+        # Calculated outcomes are compared a rule at a time, or each would meet all the others.
+        is_by_rule = not (self._is_retyped or (old.outcome.is_finite and new.outcome.is_finite))
+        differs = TRUE if is_by_rule and old.outcome != new.outcome else self._differs()
         undecided: list[str | None] = []
-        for id, fires in self._affected_rules() if differs != FALSE else ():
-            wanted = [fires, differs]
+        for at, (id, fires) in self._affected_rules() if differs != FALSE else ():
+            own = -solver.symbolic.same(old.option(at), new.outcome) if is_by_rule else differs
+            wanted = [fires, own]
             while solver.sat.solve(wanted) is not False:
                 if len(self._kinds) == most_kinds:
-                    self._add_other_moves(differs)
+                    self._add_other_moves()
                     return Changes(tuple(self._kinds), False, tuple(undecided))
                 case, is_decided = solver.find(wanted, partial(self._confirm, [id]))
                 if case is None:
                     undecided += [] if is_decided else [id]
                     break
-                wanted.append(-self._new.fires[self._record(case).new.rule])
+                wanted.append(-new.fires[self._record(case).new.rule])
         return Changes(tuple(self._kinds), True, tuple(undecided))
 
-    def _affected_rules(self) -> Iterator[tuple[str | None, Lit]]:
-        """Yield the old rules that may lose cases, each with the literal that says it fires.
+    def _affected_rules(self) -> Iterator[tuple[int, tuple[str | None, Lit]]]:
+        """Yield each old rule that may lose cases: its position, its id, and when it fires.
 
         A rule that the new file has too can lose them only to rules that are newly above it.
         """
         old, new, solver = self._old, self._new, self._solver
         if not (old.decision.stops_at_first and new.decision.stops_at_first) or self._is_retyped:
-            yield from old.fires.items()
+            yield from enumerate(old.fires.items())
             return
         was, now = (each.encoding.matches[each.decision.name] for each in (old, new))
         positions = {matches: at for at, matches in reversed(list(enumerate(now)))}
@@ -131,7 +135,7 @@ class _ChangeFinder:
             newly_above.pop(was[at], None)
             is_taken = solver.circuit.any(newly_above) if is_kept else TRUE
             if not is_kept or solver.scratch_sat().solve([was[at], is_taken]) is not False:
-                yield id, fires
+                yield at, (id, fires)
 
     def changed_shares(self, most_kinds: int) -> Changes:
         """Compare a `sum` or `all`, in which a kind is the cases that one rule's edit changes."""
@@ -163,10 +167,10 @@ class _ChangeFinder:
             return not isclose(old, new, rel_tol=ROUNDING_ERROR)  # the order of adding is no change
         return old != new or type(old) is not type(new)
 
-    def _add_other_moves(self, differs: Lit) -> None:
+    def _add_other_moves(self) -> None:
         """Add an example for each pair of outcomes that a list which was cut short lacks."""
         while self._new.decision.type.outcomes and len(self._moves) < _MOST_MOVES:
-            wanted = [differs, *(-move for move in self._moves.values())]
+            wanted = [self._differs(), *(-move for move in self._moves.values())]
             case, _ = self._solver.find(wanted, partial(self._confirm, self._old.fires))
             if case is None:
                 return

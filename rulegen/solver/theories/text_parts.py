@@ -38,10 +38,13 @@ class PartsEncoder:
             self._spares.update(variable.spares)
             self._words.update(fold(word) for word in variable.words if variable.spares)
         self._variables: dict[str, list[TextPart]] = {}
+        self._implying: dict[tuple[str, str], list[tuple[int, int]]] = {}  # alike for every word
 
     def is_spare(self, word: str) -> bool:
         """Say whether a word stands for unknown text, as does any that is joined from one."""
-        return "\0" in word or not self._spares.isdisjoint([word, *word.split(SEPARATOR)])
+        if word in self._spares or "\0" in word:
+            return True
+        return SEPARATOR in word and not self._spares.isdisjoint(word.split(SEPARATOR))
 
     def matches(self, subject: Symbolic, match: Match) -> Lit:
         """Return the literal that says the text has the part."""
@@ -82,12 +85,16 @@ class PartsEncoder:
     def _has(self, word: str, match: Match) -> Lit:
         if word not in self._variables:
             self._variables[word] = list(self._new_variables())
-        return self._circuit.any(
-            self._circuit.compare("=", variable, at)
-            for variable in self._variables[word]
-            for at, part in enumerate(variable.words)
-            if at and _implies(variable.function, part, match.function, match.part)
-        )
+        variables, key = self._variables[word], (match.function, match.part)
+        if key not in self._implying:
+            self._implying[key] = [
+                (index, at)
+                for index, variable in enumerate(variables)
+                for at, part in enumerate(variable.words)
+                if at and _implies(variable.function, part, *key)
+            ]
+        ways = (self._circuit.compare("=", variables[i], at) for i, at in self._implying[key])
+        return self._circuit.any(ways)
 
     def _new_variables(self) -> Iterator[TextPart]:
         tests = (test for plan in self._plans for test in simple_predicates_in(*plan.steps))
