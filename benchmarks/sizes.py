@@ -41,6 +41,8 @@ _COMMANDS = (
     "ask {rules}",
     "score {rules} {data} -o scored.csv",
     "measure {rules} {data}",
+    "measure {rules} {data} --event label=yes --amount x0",
+    "refit {rules} {data} -o -",
     "report {rules} {data} -o report.html",
     "diff {rules} {edited}",
     "diff {rules} {edited} {data}",
@@ -50,6 +52,8 @@ _COMMANDS = (
     "compile {rules} --to python",
     "compile {rules} --to sql",
     "verify {rules}",
+    "convert {rules} -o table.xlsx",
+    "convert {rules} -o table.dmn",
 )
 # Each call's parameters say which inputs it takes.
 _CALLS: dict[str, Callable[..., object]] = {
@@ -62,6 +66,8 @@ _CALLS: dict[str, Callable[..., object]] = {
     "rules.explain(case)": lambda rules: rules.explain(_CASE),
     "rules.score(frame)": lambda rules, frame: rules.score(frame),
     "rules.measure(frame)": lambda rules, frame: rules.measure(frame),
+    'rules.profile(frame, rule="r1")': lambda rules, frame: rules.profile(frame, rule="r1"),
+    'rules.suggest(frame, rule="r1")': lambda rules, frame: rules.suggest(frame, rule="r1"),
     "rules.report(frame)": lambda rules, frame: rules.report(frame),
     "rules.diff(edited)": lambda rules, edited: rules.diff(edited),
     "rules.check()": lambda rules: rules.check(),
@@ -111,7 +117,7 @@ def _commands() -> Iterator[tuple[str, ...]]:
         return run_process([program, *words], 3 if size == SMALL else 1, stdin="answers")
 
     for command in _COMMANDS:
-        name = re.sub(r" -o \S+| --(target|name|grades|columns) \S+| '.*'", "", command)
+        name = re.sub(r" -o (?!table)\S+| --(target|name|grades|columns) \S+| '.*'", "", command)
         name = name.format(data="DATA", rules="RULES", edited="EDITED")
         yield _row(name, partial(run, command), "{data}" in command, "{rules}" in command)
 
