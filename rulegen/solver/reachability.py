@@ -83,9 +83,8 @@ class Reachability:
         circuit, (decision, position) = self.solver.circuit, rule
         if decision.policy not in ("min", "max") or circuit.is_exact(self.fires(rule)):
             return None
-        rivals = (
-            m for at, m in enumerate(self.encoding.matches[decision.name][:-1]) if at != position
-        )
+        matches = self.encoding.matches[decision.name]
+        rivals = matches[:position] + matches[position + 1 : -1]
         return circuit.all([self.matches(rule), -circuit.any(rivals)])
 
     def witness(self, rule: RuleRef, *also: Lit, minimal: bool = True) -> SolverResult:
@@ -98,11 +97,10 @@ class Reachability:
             return rule.id in ids if rule.id else not ids
 
         sufficient = local or self._fires_unrivalled(rule)
-        case = (
-            self.solver.ordinary_case([sufficient, *also]) if sufficient and not minimal else None
-        )
-        if case is not None and fires(case):
-            return SolverResult(case)
+        if sufficient and not minimal:
+            case = self.solver.ordinary_case([sufficient, *also])
+            if case is not None and fires(case):
+                return SolverResult(case)
         return self.solver.find(literals, fires, minimal)
 
     def witness_with_outcome(self, rule: RuleRef, minimal: bool = True) -> SolverResult:

@@ -33,7 +33,8 @@ def test_policies_and_arithmetic_stay_sound(seed, all_large):
     soundness.test_ask_ends_with_the_outcomes_of_the_whole_case(seed)
 
 
-@pytest.mark.parametrize(("function", "sign"), product(["min", "max"], ["<", "<=", ">", ">="]))
+@pytest.mark.parametrize("function", ["min", "max"])
+@pytest.mark.parametrize("sign", ["<", "<=", ">", ">="])
 def test_an_extreme_of_choices_that_share_options(function, sign):
     head = "input a: boolean\ninput b: boolean\ninput x: whole number between 0 and 4\n"
     head += f"let m = {function}(if(a, 1, x), if(b, x, 3), if(a and b, missing, 2))\n"
