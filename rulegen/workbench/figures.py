@@ -67,8 +67,12 @@ class Assessment:
     def figures(self, saved: RuleBook | None) -> Figures:
         with collecting_notes() as notes:
             counted = self._with_scores(self.book, self.decision)
-            by_decision = {d.name: self._metrics(counted, d) for d in self.book.decisions}
-        now, before, effect = by_decision[self.decision.name], None, None
+            now = self._metrics(counted, self.decision)
+        by_decision = {
+            each.name: now if each is self.decision else self._metrics(counted, each)
+            for each in self.book.decisions
+        }
+        before, effect = None, None
         notes += measurement_notes(Measurement(counted, {self.decision.name: now}, ()))
         with suppress(RulegenError):  # The saved file may read a column that is not there.
             before, effect = self._compared(saved) if saved else (None, None)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from rulegen.analysis.diff.changes import Effect
 from rulegen.language.syntax.lexer import names_mentioned
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.gates import HEADLINES
@@ -72,6 +73,7 @@ _LEADS = {
     ),
     "rules": Lead("Rules", "How many rules there are", _COUNT, value=lambda m: m.rules),
 }
+_OWN_PROFIT = Lead("Profit", "The profit of all the cases as they are decided", _MONEY, 1)
 
 
 class LeadingFigure(NamedTuple):
@@ -85,39 +87,50 @@ class LeadingFigure(NamedTuple):
     trend: str
 
 
-def leading_figures(now: Metrics, saved: Metrics | None) -> list[LeadingFigure]:
+def leading_figures(
+    now: Metrics, saved: Metrics | None, effect: Effect | None
+) -> list[LeadingFigure]:
     found = []
+    # Only a sum is added up in measuring, but `diff` adds up any amount.
+    amounts = effect.amounts if effect and now.total is None and not now.is_labelled else None
+    if amounts and amounts.new_total is not None:
+        found.append(_figure("total", _LEADS["total"], amounts.new_total, amounts.old_total))
     for key, lead in _leads_for(now).items():
-        if (value := _value(key, lead, now)) is None:
-            continue
-        was = _value(key, lead, saved) if saved else None
-        text, before = (lead.format.value(each) for each in (value, value if was is None else was))
-        change = value - was if was is not None and text != before else 0
-        gain = lead.better * change
-        trend = "better" if gain > 0 else "worse" if gain < 0 else "neutral"
-        shown = lead.format.change(change) if change else ""
-        found.append(LeadingFigure(key, lead, text, before, shown, trend))
+        if (value := _value(key, lead, now)) is not None:
+            found.append(_figure(key, lead, value, _value(key, lead, saved) if saved else None))
     return found[:_MOST]
 
 
+def _figure(key: str, lead: Lead, value: float, was: float | None) -> LeadingFigure:
+    text, before = (lead.format.value(each) for each in (value, value if was is None else was))
+    change = value - was if was is not None and text != before else 0
+    gain = lead.better * change
+    trend = "better" if gain > 0 else "worse" if gain < 0 else "neutral"
+    return LeadingFigure(
+        key, lead, text, before, lead.format.change(change) if change else "", trend
+    )
+
+
 def _leads_for(metrics: Metrics) -> dict[str, Lead]:
-    """Where nothing is flagged, lead with each outcome's share. A policy's own profit leads too."""
-    leads, outcomes = {}, metrics.decision.attribute.type.outcomes
-    if metrics.flags is None and len(outcomes) < _MOST:
-        for at, outcome in enumerate(outcomes):
-            title, share = spell_outcome(outcome), partial(_share_of, outcome)
-            leads[f"share_{at}"] = Lead(title, "Its share of the cases", _SHARE, value=share)
+    """With nothing to judge by, lead with each outcome's share. A policy's own profit leads too."""
+    leads, decision = dict(_LEADS), metrics.decision
+    if metrics.flags is None and not metrics.is_labelled and len(decision.type.outcomes) < _MOST:
+        shares = map(_share_lead, decision.type.outcomes)
+        leads = {f"share_{at}": each for at, each in enumerate(shares)} | leads
     named = map(name_key, names_mentioned(metrics.sample.profit or ""))
-    if name_key(metrics.decision.name) in named:
-        leads["profit"] = Lead(
-            "Profit", "The profit of all the cases as they are decided", _MONEY, 1
-        )
-    return leads | _LEADS
+    # Where there are labels, the decision's name means what really happened.
+    if name_key(decision.name) in named and not metrics.counts.has_label_column:
+        del leads["best_profit"]
+        leads = {"profit": _OWN_PROFIT} | leads
+    return leads
 
 
-def _share_of(outcome: Value, metrics: Metrics) -> float | None:
-    totals = metrics.breakdown.by_outcome.get(outcome)
-    return totals.share if totals else 0
+def _share_lead(outcome: Value) -> Lead:
+    def share(metrics: Metrics) -> float | None:
+        totals = metrics.breakdown.by_outcome.get(outcome)
+        return totals.share if totals else 0
+
+    return Lead(spell_outcome(outcome), "Its share of the cases", _SHARE, value=share)
 
 
 def _value(key: str, lead: Lead, metrics: Metrics) -> float | None:

@@ -20,6 +20,7 @@ from rulegen.workbench.figures import Figures
 from rulegen.workbench.headlines import leading_figures
 
 _MOST_EDGES_NAMED = 7
+_MOST_COLUMNS = 40
 
 
 class FiguresHtml(NamedTuple):
@@ -40,23 +41,23 @@ def figures_html(figures: Figures, against: str) -> FiguresHtml:
     }
     with withholding_nothing():
         return FiguresHtml(
-            fill("workbench/summary", leading=leading_figures(now, saved), **shared),
+            fill("workbench/summary", leading=leading_figures(now, saved, effect), **shared),
             fill("workbench/details", **shared),
         )
 
 
 def kinds_html(book: RuleBook, difference: Difference) -> str:
     """Show the kinds of case that an edit changes, as the solver found them."""
-    outputs = (each for each in book.outputs if each.name in difference.changes)
-    views = [DecisionView(Metrics(book, each, Counts())) for each in outputs]
+    compared = [each for each in book.outputs if each.name in difference.changes]
+    changed = [each for each in compared if not difference.changes[each.name].equivalent]
+    views = [DecisionView(Metrics(book, each, Counts())) for each in changed or compared]
     return fill("workbench/kinds", views=views, difference=difference)
 
 
 def rows_html(profile: RuleProfile) -> str:
-    cells = profile.first_rows.rows()
-    return fill(
-        "workbench/rows", profile=profile, rows=zip(profile.row_numbers, cells, strict=True)
-    )
+    table = profile.first_rows[:, :_MOST_COLUMNS]
+    rows = zip(profile.row_numbers, table.rows(), strict=True)
+    return fill("workbench/rows", profile=profile, columns=table.columns, rows=rows)
 
 
 def threshold_html(threshold: ThresholdProfile, position: int, profile: RuleProfile) -> str:

@@ -19,7 +19,7 @@ _CONTROLS = {
     "--by": "`Groups`",
     "--ignore": "`Columns to leave out`",
     "--update": "`Count evidence`",
-    "--missing": "a `missing` clause on the `input` line",
+    "--missing": "`missing`, at the end of its `input` line,",
 }
 LEARNING_CONTROLS = {
     "--target": "`Column to decide`",
@@ -52,7 +52,8 @@ def sentence(message: str, controls: Mapping[str, str] = _CONTROLS) -> str:
     later = [each for each, own in zip(remedies, flags, strict=True) if own and own <= _AT_START]
     kept = kept or [f"{each} (an option of `rulegen edit`)" for each in later[:1]]
     text = _QUOTED.sub(r"“\1”", "; ".join([cause, *kept]))
-    return visible(text[:1].upper() + text[1:])
+    is_word = text.partition(" ")[0].rstrip(":;,").isalpha()  # and not a file's name
+    return visible(text[:1].upper() + text[1:] if is_word else text)
 
 
 def describe_problem(problem: Problem, controls: Mapping[str, str] = _CONTROLS) -> str:

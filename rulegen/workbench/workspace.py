@@ -26,7 +26,8 @@ _MOST_EVENT_VALUES, _MOST_GROUPS = 4, 100
 _STARTER = """\
 {}
 
-# The first rule that fits a case decides it. A rule reads: if CONDITION then OUTCOME
+# The first rule that fits a case decides it.
+# A rule reads: if CONDITION then OUTCOME
 decide action: review, approve
   else approve
 """

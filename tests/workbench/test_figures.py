@@ -4,6 +4,7 @@ import pytest
 
 import rulegen
 from rulegen.workbench.figures import Assessment, Choices
+from rulegen.workbench.headlines import leading_figures
 from rulegen.workbench.options import EditOptions
 from rulegen.workbench.wording import LEARNING_CONTROLS, sentence
 from rulegen.workbench.workspace import Workspace
@@ -51,3 +52,21 @@ def test_messages_name_the_controls_of_the_page(message, worded):
 
 def test_the_form_that_learns_has_controls_of_its_own():
     assert sentence("none; try `--method rules`", LEARNING_CONTROLS) == "None; try “Rule list”"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "profit", "keys"),
+    [
+        ("credit", "applicants", None, {"total"}),
+        ("credit", "applicants", "limit * 0.1", {"profit", "total"}),
+        ("loans", "loans", "if(Status = bad, -5, 1)", {"best_profit"}),
+    ],
+)
+def test_an_amount_leads_with_its_total_and_only_a_decided_profit_leads(
+    examples, name, data, profit, keys
+):
+    options, rules = EditOptions(f"{examples / data}.csv"), rulegen.load(examples / f"{name}.rules")
+    assessment = Assessment(rules.book, Workspace(options).table, options, Choices(profit=profit))
+    figures = assessment.figures(rules.book)
+    leading = {each.key for each in leading_figures(figures.now, figures.saved, figures.effect)}
+    assert leading & {"total", "profit", "best_profit"} == keys

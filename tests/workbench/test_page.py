@@ -235,6 +235,8 @@ def test_with_no_table_the_form_starts_from_a_test_and_outlasts_a_refused_case(e
     expect(tab.button("Keep as a test")).to_be_disabled()
     tab.page.get_by_role("textbox", name="born").fill("1990-01-01")
     expect(tab.page.locator("[data-outcome]").first).to_have_text("422.25")
+    tab.replace("age < 25 then", "ag < 25 then")
+    expect(tab.panel.locator(".figures")).to_have_css("opacity", "0.45")
 
 
 def test_a_policy_with_no_labels_leads_with_its_shares_and_its_own_profit(edit, folder):

@@ -72,9 +72,15 @@ class LearnDialog(ui.dialog):
             ).props(f"{FIELD} use-chips")
             with box("form"):
                 aside = 20 * (len(table) >= _FEWEST_ROWS_TO_PART)
-                self._aside = ui.number("Rows kept unseen", value=aside, suffix="%").props(FIELD)
-                self._most = ui.number("Most rules", precision=0, placeholder="Any").props(FIELD)
-                self._share = ui.number("Flag at most", value=10, suffix="%").props(FIELD)
+                self._aside = ui.number(
+                    "Rows kept unseen", value=aside, min=0, max=90, suffix="%"
+                ).props(FIELD)
+                self._most = ui.number("Most rules", min=1, precision=0, placeholder="Any").props(
+                    FIELD
+                )
+                self._share = ui.number("Flag at most", value=10, min=0, max=100, suffix="%").props(
+                    FIELD
+                )
             self._error = ui.label().classes("error").props("role=alert")
             with box("progress") as self._busy:
                 self._stage, self._bar = ui.label(), ui.linear_progress(show_value=False)
@@ -152,4 +158,4 @@ class LearnDialog(ui.dialog):
         self._run = None
         self._learning.cancel()
         if not self._session.text.strip():
-            self._session.edit(self._session.workspace.starter)
+            self._session.start_by_hand()

@@ -32,12 +32,14 @@ class Panel(ABC):
         self.working.cancel()
         if not self.is_open:
             return
+        is_whole = self.session.document.is_whole
+        self.content.classes(replace="figures" if is_whole else "figures outdated")
         if rules := self.session.rules:
             try:
                 await self.show(rules)
             except RulegenError as error:
                 self.say(describe_error(error))
-        elif not self.content.visible and not self.session.document.is_whole:
+        elif not self.content.visible and not is_whole:
             self.say("Mend what is underlined, and this is worked out.")
 
     def say(self, message: str) -> None:

@@ -125,6 +125,10 @@ class Session:
         if is_edited:
             self.edited.emit(False)
 
+    def start_by_hand(self) -> None:
+        self.edit(self.workspace.starter)
+        self.go_to_rule()
+
     def learned(self, text: str) -> None:
         self.edit(text)
         self._keep(self.draft._replace(learned=text))

@@ -46,7 +46,7 @@ class SuggestionsPanel(Panel):
         scored = points_of(rules.book, decision.name)  # A scorecard grows by its points.
         growing = decision if at or not scored else scored
         asked: dict[str | None, str] = {None: f"A next rule for {growing.name}"}
-        if at and at.rule.condition and not at.rule.is_always:
+        if at and at.rule.condition and not at.rule.is_always and decision.policy != "sum":
             asked = {at.id: f"Sharpen {'rule ' * at.id.isdigit()}{at.id}", **asked}
         self.say("")
         places = {}

@@ -57,7 +57,7 @@ class Toolbar:
         if self._learning:
             self._learning.open()
         else:
-            self._session.edit(self._session.workspace.starter)
+            self._session.start_by_hand()
 
     def _show_state(self) -> None:
         draft, file = self._session.draft, self._session.workspace.file
