@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from rulegen.advice.cases import Cases
+from rulegen.advice.cases import DecidedCases
 from rulegen.learning.data.examples import subject_of, take
 from rulegen.learning.leaks import amount_leaks
 from rulegen.learning.options import LearnOptions
@@ -28,7 +28,7 @@ _LEAK_ROWS = 5000  # So many rows are enough to show that a column gives the tar
 
 
 def testable_attributes(
-    cases: Cases, training: Mask, ignore: Names, holdout: float | str | None
+    cases: DecidedCases, training: Mask, ignore: Names, holdout: float | str | None
 ) -> GatheredAttributes:
     """Read the columns and derived values that the decision could test, as `learn` reads them."""
     book, table, decision = cases.book, cases.table, cases.decision
@@ -56,7 +56,7 @@ def _is_free_of(statement: Statement, barred: set[str], book: RuleBook) -> bool:
     return bool(needed) and not has_decision and barred.isdisjoint(names)
 
 
-def _barred_names(cases: Cases, ignore: Names, holdout: float | str | None) -> Iterator[str]:
+def _barred_names(cases: DecidedCases, ignore: Names, holdout: float | str | None) -> Iterator[str]:
     """Name what is ignored, what the options and the holdout read, the labels and any scores."""
     book, table = cases.book, cases.table
     yield from (find(name, table, book).name for name in split(ignore, table))
@@ -87,7 +87,9 @@ def _is_readable(name: str, table: Table, book: RuleBook) -> bool:
     return False
 
 
-def _without_leaks(found: GatheredAttributes, cases: Cases, training: Mask) -> GatheredAttributes:
+def _without_leaks(
+    found: GatheredAttributes, cases: DecidedCases, training: Mask
+) -> GatheredAttributes:
     """Leave out the columns that the file does not declare, and that alone give the target away."""
     values = cases.target().values
     rows = np.flatnonzero(training & ~np.isnan(values))

@@ -15,7 +15,7 @@ from rulegen.refitting.numbers import WrittenThreshold, spelled
 _MOST_BANDS = 30
 
 
-class Banding:
+class ThresholdBands:
     """Holds the `edges` that a threshold could move to, in order, with its own at `position`.
 
     A value that is on an edge falls to the side on which the threshold's operator puts it.

@@ -29,7 +29,7 @@ from rulegen.tables.run import run
 from rulegen.tables.weights import read_weights
 
 
-class Target(NamedTuple):
+class RateSubject(NamedTuple):
     """Holds what rules are judged by: 1 or 0 for an event, or an amount. NaN is not known."""
 
     name: str | None
@@ -67,7 +67,7 @@ def find_rule(book: RuleBook, options: AdviceOptions) -> tuple[Decision, int | N
     raise RulegenError(f"no rule `{id}`", help if ids else None, book.source)
 
 
-class Cases:
+class DecidedCases:
     """Holds the valid rows that the options pick for one output, with their weights and labels."""
 
     def __init__(self, book: RuleBook, output: Decision, rows: Rows) -> None:
@@ -113,7 +113,7 @@ class Cases:
         return classes if classes.max() >= 0 else None
 
     @cached_property
-    def label_target(self) -> Target | None:
+    def label_target(self) -> RateSubject | None:
         """Read a number's labels: as amounts or, for points, as two classes that they rank."""
         column, table = self.label_column, self.table
         if column is None or self.output.attribute.type != NUMBER:
@@ -122,16 +122,16 @@ class Cases:
         may_rank = self.output.policy == "sum" and column != table.find(self.output.name)
         if may_rank and (classes := two_classes(table, column, codes)):
             positive, events = rarer_class(classes, self.weights)
-            return Target(_has_class(column, listed(positive), positive), events)
-        return Target(column, np.asarray(table.column(column, NUMBER, codes)), is_mean=True)
+            return RateSubject(_has_class(column, listed(positive), positive), events)
+        return RateSubject(column, np.asarray(table.column(column, NUMBER, codes)), is_mean=True)
 
-    def target(self, outcome: Value = None) -> Target:
+    def target(self, outcome: Value = None) -> RateSubject:
         """Give the event that is named, or else the labels, or else the amount.
 
         Of two classes the event is the first. Of more, it is `outcome`, or else the rarest.
         """
         if "event" in self.facts.expressions:
-            return Target(self.sample.event, self._fact("event"))
+            return RateSubject(self.sample.event, self._fact("event"))
         if (classes := self.classes) is not None:
             type = self.output.type
             if len(type.outcomes) == 2:
@@ -140,12 +140,12 @@ class Cases:
                 sizes = np.bincount(classes + 1, self.weights)[1:]
                 outcome = type.outcomes[np.where(sizes > 0, sizes, np.inf).argmin()]
             events = np.where(classes < 0, np.nan, classes == type.outcomes.index(outcome))
-            return Target(_has_class(str(self.label_column), type, outcome), events)
+            return RateSubject(_has_class(str(self.label_column), type, outcome), events)
         if self.label_target is not None:
             return self.label_target
         if "amount" in self.facts.expressions:
-            return Target(self.sample.amount, self._fact("amount"), is_mean=True)
-        return Target(None, np.full(len(self.table), np.nan))
+            return RateSubject(self.sample.amount, self._fact("amount"), is_mean=True)
+        return RateSubject(None, np.full(len(self.table), np.nan))
 
     def outcome_of(self, at: int | None) -> Value:
         """Give the outcome of the rule at a position, if it is a constant."""
@@ -180,13 +180,13 @@ class Cases:
         needed = RuleBook(tuple(self.book.needed_for([self.decision.name])))
         return insert(needed, replace(self.decision, rules=tuple(rules), measured=None))
 
-    def count(self, target: Target, rows: Mask) -> CaseCount:
+    def count(self, target: RateSubject, rows: Mask) -> CaseCount:
         """Count some of the rows."""
         found = np.flatnonzero(rows)
         return self.count_groups(target, found, np.zeros_like(found), 1)[0]
 
     def count_groups(
-        self, target: Target, rows: Indices, groups: Indices, size: int
+        self, target: RateSubject, rows: Indices, groups: Indices, size: int
     ) -> list[CaseCount]:
         """Count some rows by their `groups`, which are numbered from 0 up to `size`."""
         weights, values = self.weights.take(rows), target.values.take(rows)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from rulegen.advice.cases import Cases
+from rulegen.advice.cases import DecidedCases
 from rulegen.metrics.decision import Metrics
 from rulegen.metrics.measure import measure_rows
 from rulegen.metrics.rows import Rows
 from rulegen.model.types import Value
 
 
-class Effect(NamedTuple):
+class RuleFigures(NamedTuple):
     """Gives one rule's cases and their rate, and the whole decision's `figures` by name.
 
     `headline` is the one of those figures that the suggestion names.
@@ -25,7 +25,7 @@ class Effect(NamedTuple):
 class JudgedRules:
     """Holds one version of a decision, with its cases and metrics on some rows."""
 
-    def __init__(self, cases: Cases, rows: Rows) -> None:
+    def __init__(self, cases: DecidedCases, rows: Rows) -> None:
         self.cases = cases
         self.metrics: Metrics = measure_rows(cases.book, cases.output, rows, _label(cases))
 
@@ -46,12 +46,12 @@ class JudgedRules:
         }
         return {name: value for name, value in found.items() if value is not None}
 
-    def effect(self, at: int | None, outcome: Value, headline: str | None) -> Effect:
+    def effect(self, at: int | None, outcome: Value, headline: str | None) -> RuleFigures:
         """Describe the rule at a position, by the rate of `outcome` among several classes."""
         cases = self.cases
         rows = cases.counted if at is None and cases.decision.collects else cases.taken_by(at)
         count = cases.count(cases.target(outcome), rows)
-        return Effect(count.cases, count.rate, self.figures.get(headline or ""), self.figures)
+        return RuleFigures(count.cases, count.rate, self.figures.get(headline or ""), self.figures)
 
 
 def headline_of(before: JudgedRules, after: JudgedRules) -> str | None:
@@ -62,7 +62,7 @@ def headline_of(before: JudgedRules, after: JudgedRules) -> str | None:
     return next(iter(new), None)
 
 
-def _label(cases: Cases) -> str | None:
+def _label(cases: DecidedCases) -> str | None:
     """Name the labels to `measure` unless it finds them itself, by the output's name."""
     column = cases.label_column
     return None if column == cases.table.find(cases.output.name) else column

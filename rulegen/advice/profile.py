@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from rulegen.advice.cases import Cases, find_rule
+from rulegen.advice.cases import DecidedCases, find_rule
 from rulegen.advice.options import AdviceOptions
 from rulegen.advice.thresholds import ThresholdProfile, profile_threshold, thresholds_of
 from rulegen.metrics.rows import Rows
@@ -39,7 +39,7 @@ def profile(rules: RuleText, options: AdviceOptions) -> RuleProfile:
     """Profile the rule that the options name, on the rows that `measure` would count."""
     book = rules.book
     output, at = find_rule(book, options)
-    cases = Cases(book, output, Rows.read(book, options.data, options))
+    cases = DecidedCases(book, output, Rows.read(book, options.data, options))
     target, taken = cases.target(cases.outcome_of(at)), cases.taken_by(at)
     thresholds = []
     if at is not None and (written := thresholds_of(rules, cases.decision, at)):
@@ -63,7 +63,7 @@ def profile(rules: RuleText, options: AdviceOptions) -> RuleProfile:
     )
 
 
-def _cells(cases: Cases, rows: Indices, condition: Expression) -> pl.DataFrame:
+def _cells(cases: DecidedCases, rows: Indices, condition: Expression) -> pl.DataFrame:
     """Give some rows of the whole table, led by what a condition tests and how they turned out."""
     table = cases.table.parent or cases.table
     inputs = (each for name in names_in(condition) for each in cases.book.inputs_for([name.name]))

@@ -14,9 +14,9 @@ from itertools import islice
 import numpy as np
 
 from rulegen.advice.attributes import testable_attributes
-from rulegen.advice.cases import Cases, find_rule
+from rulegen.advice.cases import DecidedCases, find_rule
 from rulegen.advice.editing import EditedText, with_condition, with_rule
-from rulegen.advice.effects import Effect, JudgedRules, headline_of
+from rulegen.advice.effects import JudgedRules, RuleFigures, headline_of
 from rulegen.advice.goals.conditions import condition_goal
 from rulegen.advice.goals.goal import NoSuggestion, SearchGoal
 from rulegen.advice.goals.next_rules import next_rule_goals
@@ -57,8 +57,8 @@ class Suggestion:
     rule: str
     measure: str | None
     headline: str | None
-    before: Effect
-    after: Effect
+    before: RuleFigures
+    after: RuleFigures
     warning: str | None
 
 
@@ -106,7 +106,7 @@ class _Adviser:
         plain = copy(options)
         plain.holdout = None
         rows = Rows.read(rules.book, options.data, plain)
-        self.cases = Cases(rules.book, output, rows)
+        self.cases = DecidedCases(rules.book, output, rows)
         self.holdout, aside = _set_aside(self.cases, rows, options)
         table = self.cases.table
         self._training = np.ones(len(table), bool) if aside is None else ~_among(table, aside)
@@ -204,7 +204,7 @@ class _Adviser:
     def _judge(self, book: RuleBook) -> JudgedRules:
         output = book.output(self.cases.output.name)
         assert output is not None
-        return JudgedRules(Cases(book, output, self._judged), self._judged)
+        return JudgedRules(DecidedCases(book, output, self._judged), self._judged)
 
     @cached_property
     def _before(self) -> JudgedRules:
@@ -232,7 +232,7 @@ def _place(failure: Failure, book: RuleBook) -> int:
 
 
 def _set_aside(
-    cases: Cases, rows: Rows, options: SuggestOptions
+    cases: DecidedCases, rows: Rows, options: SuggestOptions
 ) -> tuple[float | str | None, Table | None]:
     """Give the holdout that is asked for or recorded, and its rows, if there is one."""
     if options.holdout is not None:

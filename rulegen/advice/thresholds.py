@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rulegen.advice.bands import Banding
-from rulegen.advice.cases import Cases, Target
+from rulegen.advice.bands import ThresholdBands
+from rulegen.advice.cases import DecidedCases, RateSubject
 from rulegen.language.parser import parse_expression
 from rulegen.language.rewrite import edited
 from rulegen.model import expressions as e
@@ -99,8 +99,8 @@ def profile_threshold(
     rules: RuleText,
     threshold: WrittenThreshold,
     at: int,
-    cases: Cases,
-    target: Target,
+    cases: DecidedCases,
+    target: RateSubject,
     reached: Mask,
     taken: Mask,
 ) -> ThresholdProfile:
@@ -116,7 +116,7 @@ def profile_threshold(
         is_exact = threshold.constant.type.is_temporal or not (known % 1).any()
         nudge = 0 if is_exact else -ON_PAPER if threshold.goes_below else ON_PAPER
         known = known + nudge * np.abs(known)
-    banding = Banding(threshold, known, least, most)
+    banding = ThresholdBands(threshold, known, least, most)
     own, bands = banding.position, banding.bands_of(known)
     is_below = passes.take(rows) == threshold.is_upper_bound
     bands = np.where(is_below, bands.clip(max=own), bands.clip(min=own + 1))
@@ -153,7 +153,7 @@ def profile_threshold(
 
 
 def _both_ways(
-    threshold: WrittenThreshold, condition: e.Expression, cases: Cases
+    threshold: WrittenThreshold, condition: e.Expression, cases: DecidedCases
 ) -> tuple[Numbers, Mask, Mask, Mask]:
     """Give each row's value, whether it passes, and the condition if it did and if it did not."""
     subject, test = threshold.subject, threshold.test

@@ -14,7 +14,7 @@ from rulegen.support.limits import MAX_EDITED_CHARACTERS
 TOO_LONG = f"the workbench takes at most {MAX_EDITED_CHARACTERS:,} characters"
 
 
-class Draft(NamedTuple):
+class TabDraft(NamedTuple):
     """Holds a tab's text, and the file's `saved` text as that tab last saw it, if there was one.
 
     Until there is one, edits are compared with the text that was `learned`.
@@ -25,7 +25,7 @@ class Draft(NamedTuple):
     learned: str | None = None
 
     @classmethod
-    def of(cls, saved: str | None) -> "Draft":
+    def of(cls, saved: str | None) -> "TabDraft":
         return cls(as_edited(saved or ""), saved)
 
     @property
@@ -65,13 +65,13 @@ class StoredFile:
     def exists(self) -> bool:
         return self.path is not None and self.path.exists()
 
-    def has_changed(self, draft: Draft) -> bool:
+    def has_changed(self, draft: TabDraft) -> bool:
         try:
             return self.read() != draft.saved
         except RulegenError:
             return True
 
-    def save(self, draft: Draft, force: bool = False) -> Draft:
+    def save(self, draft: TabDraft, force: bool = False) -> TabDraft:
         assert self.path is not None
         if not force and self.has_changed(draft):
             raise ChangedOnDisk
@@ -79,7 +79,7 @@ class StoredFile:
         write_text(self.path, text)
         return draft._replace(saved=text)
 
-    def create(self, name: str, draft: Draft) -> Draft:
+    def create(self, name: str, draft: TabDraft) -> TabDraft:
         """Save to a new rule file in the working folder, which is the file from then on."""
         name = name.strip()
         name += ".rules" * (not name.lower().endswith(".rules"))

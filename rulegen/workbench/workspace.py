@@ -20,7 +20,7 @@ from rulegen.tables.options import is_query
 from rulegen.tables.table import Table
 from rulegen.workbench.figures import Choices
 from rulegen.workbench.options import EditOptions
-from rulegen.workbench.storage import Draft, StoredFile
+from rulegen.workbench.storage import StoredFile, TabDraft
 
 _MOST_EVENT_VALUES, _MOST_GROUPS = 4, 100
 _STARTER = """\
@@ -78,7 +78,7 @@ class Workspace:
         self.notes: list[Note] = []  # from reading the table
         self.ignored: list[str] = []  # the columns that no suggestion may test
         self.is_dark: bool | None = None
-        self.drafts: dict[str, Draft] = {}
+        self.drafts: dict[str, TabDraft] = {}
         self.open_tabs: set[str] = set()
         self.downloads: dict[str, bytes] = {}
 
@@ -93,13 +93,13 @@ class Workspace:
         assert self.table is not None
         return self.table
 
-    def draft_for(self, tab: str) -> Draft:
+    def draft_for(self, tab: str) -> TabDraft:
         """Give a tab its unsaved text, or else that of a tab that was closed, or else the file."""
         closed = (other for other in reversed(self.drafts) if other not in self.open_tabs)
         for owner in (tab, *closed):
             if (draft := self.drafts.pop(owner, None)) and draft.is_unsaved:
                 return draft
-        return Draft.of(self.file.read())
+        return TabDraft.of(self.file.read())
 
     def offer_download(self, content: bytes) -> str:
         """Keep a download in memory, under a name by which it can be fetched once."""

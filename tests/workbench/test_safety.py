@@ -138,6 +138,19 @@ def test_a_broken_file_is_never_compared_with_its_mended_text(edit, folder):
     expect(tab.page.locator(".basis")).to_contain_text("On 4,454 rows")
 
 
+def test_after_a_reload_edits_are_still_compared_with_what_was_learned(edit):
+    tab = edit("loans.csv")
+    tab.choose("Column to decide", "Status")
+    tab.page.get_by_label("Most rules").fill("2")
+    tab.page.get_by_role("dialog").get_by_role("button", name="Learn").click()
+    expect(tab.figure("moved")).to_have_text("0")
+    tab.replace("else good", "else bad")
+    expect(tab.figure("moved")).not_to_have_text("0")
+    tab.page.reload()
+    expect(tab.page.locator(".basis")).to_contain_text("Against the learned rules")
+    expect(tab.figure("moved")).not_to_have_text("0")
+
+
 def test_cells_and_names_are_shown_as_text(edit, folder):
     name, value = "<img src=x onerror=alert(1)>", "</script><b id=cell>{{7*7}}${1}"
     cases = [

@@ -4,7 +4,7 @@ from math import sqrt
 
 import numpy as np
 
-from rulegen.advice.cases import Cases
+from rulegen.advice.cases import DecidedCases
 from rulegen.advice.goals.goal import NoSuggestion, Outcomes
 from rulegen.metrics.counting.counts import effective_size
 from rulegen.model.book import RuleBook
@@ -24,7 +24,7 @@ class TrainingCases:
     The decision is to match its `classes`, or to estimate an amount, or else to follow an event.
     """
 
-    def __init__(self, cases: Cases, rows: Mask, usual: Value) -> None:
+    def __init__(self, cases: DecidedCases, rows: Mask, usual: Value) -> None:
         """Take some of the cases. `usual` is the outcome that says that no event is expected."""
         self.cases, self.decision, self.usual = cases, cases.decision, usual
         target = cases.target()

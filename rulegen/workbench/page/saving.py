@@ -6,7 +6,7 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.formatting import visible
 from rulegen.workbench.page.session import Session
 from rulegen.workbench.page.widgets import FIELD, ask, box, button, reporting
-from rulegen.workbench.storage import ChangedOnDisk, Draft
+from rulegen.workbench.storage import ChangedOnDisk, TabDraft
 from rulegen.workbench.wording import describe_error
 
 _REPLACE, _LOAD, _WRITE_AGAIN = "Replace it with my text", "Load it instead", "Write it again"
@@ -52,7 +52,7 @@ class Saving:
         with reporting():
             if (text := self._file.read()) is None:
                 raise RulegenError(f"`{self._file.name}` is gone", "`Save` writes it again")
-            self._session.saved(Draft.of(text))
+            self._session.saved(TabDraft.of(text))
 
     def _write(self, force: bool = False) -> None:
         try:

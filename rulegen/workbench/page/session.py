@@ -12,7 +12,7 @@ from rulegen.service.background import LatestOnly
 from rulegen.service.document import Document
 from rulegen.support.errors import RulegenError
 from rulegen.workbench.figures import Assessment, Choices, Figures
-from rulegen.workbench.storage import Draft, as_edited, require_editable
+from rulegen.workbench.storage import TabDraft, as_edited, require_editable
 from rulegen.workbench.views import FiguresHtml
 from rulegen.workbench.workspace import Workspace
 
@@ -117,7 +117,7 @@ class Session:
         self.choices = self.workspace.choices = choices
         self.outdated.emit()
 
-    def saved(self, draft: Draft) -> None:
+    def saved(self, draft: TabDraft) -> None:
         """Take up a draft that has just been saved or read, and compare the figures with it."""
         is_edited = draft.text != self.text
         self._keep(draft)
@@ -138,7 +138,7 @@ class Session:
         self.baseline = self._baseline()
         self.outdated.emit()
 
-    def _keep(self, draft: Draft) -> None:
+    def _keep(self, draft: TabDraft) -> None:
         self.draft = self.workspace.drafts[self._tab] = draft
         self.changed.emit()
         background_tasks.create(self._parse(draft.text), name="parse")
