@@ -15,6 +15,7 @@ from rulegen.plan.steps import Compute, Plan
 from rulegen.plan.terms import functions_in
 from rulegen.tables.database.connection import EngineError
 from rulegen.tables.values.texts import as_text
+from rulegen.targets.python.runtime.numbers import shortened
 from rulegen.verify.cases import Cases
 from rulegen.verify.verification import Disagreement, Refusal, Verification
 
@@ -67,10 +68,12 @@ class Comparison:
         answers: Sequence[Answer],
         form: str = "",
         known: Container[int] = (),
+        is_csv: bool = False,
     ) -> set[int]:
         """Record each answer that differs, unless that is `known`, and give their positions."""
         differing = set()
-        for at, (wanted, answer) in enumerate(zip(cases.expected, answers, strict=True)):
+        rows = [tuple(map(_as_in_csv, row)) for row in cases.expected] if is_csv else cases.expected
+        for at, (wanted, answer) in enumerate(zip(rows, answers, strict=True)):
             if wanted == answer or at in known:
                 continue
             expected, found = self._differences(wanted, answer, cases.values[at])
@@ -133,6 +136,12 @@ class Comparison:
             allowed = _SHARE_OF_AMOUNTS * min(amount, _LARGEST_AMOUNT)
             return isclose(expected, found, rel_tol=_POWER_TOLERANCE, abs_tol=allowed)
         return bool(expected == found)
+
+
+def _as_in_csv(value: Value) -> Value:
+    """Give a value as scored CSV spells it, in which 3.3000000000000003 is 3.3."""
+    short, is_same = shortened(value) if isinstance(value, float) else (value, False)
+    return short if is_same else value
 
 
 def _error_of(export: Export, case: pl.DataFrame) -> str | None:

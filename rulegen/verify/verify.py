@@ -151,7 +151,9 @@ class _Verifier:
         comparison, name = self._comparison, self._python.name
         differing = comparison.run(self._python, cases)
         if scripted:
-            comparison.compare(name, cases, scripted, f", {_AS_SCRIPT}", known=differing)
+            comparison.compare(
+                name, cases, scripted, f", {_AS_SCRIPT}", known=differing, is_csv=True
+            )
         for query in self._queries:
             if query.schema and self._in_place:
                 self._in_place.run_on(query, query.schema, cases)
