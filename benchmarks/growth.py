@@ -27,7 +27,7 @@ from benchmarks.timing import duration, print_table, run_process
 
 SMALL, LARGE = 200, 2000
 ROWS = 1000
-_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
+_LAST_NUMBER = re.compile(r"(.*[^v\d])(\d+)")  # but not in the name of a `let`
 
 
 class Inputs(NamedTuple):
@@ -91,7 +91,7 @@ def _inputs(lines: Lines) -> Inputs:
     """The edit changes the last number of a rule or a `let` halfway through the file."""
     places = [at for at, line in enumerate(lines) if re.match(r"let | +(\w+: )?if ", line)]
     at = places[len(places) // 2]
-    line = _LAST_NUMBER.sub(lambda found: str(int(found[0]) ^ 1), lines[at])
+    line = _LAST_NUMBER.sub(lambda found: f"{found[1]}{int(found[2]) ^ 1}", lines[at], count=1)
     edited = [*lines[:at], line, *lines[at + 1 :]]
     old, new = (rulegen.parse("\n".join(each)) for each in (lines, edited))
     random = np.random.default_rng(0)

@@ -13,8 +13,19 @@ from typing import TYPE_CHECKING, NamedTuple
 from rulegen.model.reading import Reading
 from rulegen.model.statements import Input
 from rulegen.model.types import Value, as_number
+from rulegen.solver.bounding.ranges import are_one_attribute
 from rulegen.solver.bounding.search import BranchAndBound, Exploration
-from rulegen.solver.circuit import ONLY_BLANK, TRUE, Bound, Box, Circuit, Interval, Lit, Variable
+from rulegen.solver.circuit import (
+    ONLY_BLANK,
+    TRUE,
+    Bound,
+    Box,
+    Circuit,
+    Derived,
+    Interval,
+    Lit,
+    Variable,
+)
 from rulegen.solver.domains import input_key, input_variables, is_listed, listed_part
 from rulegen.solver.encoding import Encoding
 from rulegen.solver.lowered_book import LoweredBook
@@ -34,6 +45,7 @@ _MODELS_PER_QUESTION = 40
 _SEARCHES_PER_QUESTION = 10
 _QUESTIONS_PER_SCRATCH = 100
 _FRUITLESS_ROUNDS = 1_500  # After this much failed local search, only proofs are tried.
+_GOALS_PER_ROUND = 10  # A round with more goals counts as several.
 
 
 class SolverResult(NamedTuple):
@@ -161,6 +173,12 @@ class Solver:
             for part in (*leaves, box):
                 if (case := self._case_in(part, self.sat)) is not None and confirm(case):
                     return SolverResult(case)
+            # Along a chain of edited steps, the model's guesses at which rise seldom fit together.
+            if sum(map(_compares_versions, box)) > 1:
+                loose = {v: r for v, r in box.items() if not isinstance(v, DifferenceVariable)}
+                found = self._case_in(loose, self.sat)
+                if found is not None and confirm(found):
+                    return SolverResult(found)
             conflict = box if case is not None else self._search(box).conflict
             blocked.append(-self._conjunction(conflict))
             hints = hints if case is not None else self._hints(conflict)
@@ -261,7 +279,9 @@ class Solver:
             spell = partial(self._parts.spelled, box=box)
             search = LocalSearch(box, self.variables, self._seeds, spell)
             result = self._searches[key] = search.run()
-            self._rounds_left -= result.rounds + 1 if result.found is None else 0
+            goals = sum(isinstance(v, Derived) and not v.words for v in box)
+            work = (result.rounds + 1) * max(1, goals // _GOALS_PER_ROUND)
+            self._rounds_left -= work if result.found is None else 0
         return self._searches[key]
 
     def _hints(self, conflict: Box) -> list[Lit]:
@@ -282,3 +302,9 @@ class Solver:
     @cached_property
     def _seeds(self) -> dict[Variable, list[float]]:
         return seed_values(self._books, self.variables, self.circuit)
+
+
+def _compares_versions(variable: Variable) -> bool:
+    return isinstance(variable, DifferenceVariable) and are_one_attribute(
+        variable.left, variable.right
+    )

@@ -75,3 +75,11 @@ def test_every_rule_of_a_max_of_calculated_amounts_is_shown_to_fire():
     )
     assert [each.kind for each in file.check()] == ["uncovered cases"]
     assert all(each.test for each in file.generate_tests())
+
+
+@pytest.mark.parametrize("size", [6, 60])
+def test_diff_finds_what_an_edit_within_a_chain_of_sums_changes(size):
+    text = "\n".join(shapes.numeric_lets(size))
+    old, new = rulegen.parse(text), rulegen.parse(text.replace("v2 + x3", "v2 + x2"))
+    kinds = old.diff(new).changes["class"].kinds
+    assert {(kind.old.rule, kind.new.rule) for kind in kinds} == {("r1", "else"), ("else", "r1")}

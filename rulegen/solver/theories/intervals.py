@@ -43,11 +43,13 @@ _RULES: dict[str, Callable[..., Interval]] = {
 
 def infeasible_subset(box: Box) -> Box | None:
     """Return a part of the box that provably holds no case, or None if none is found."""
+    bounds = IntervalEvaluator(box)
     for variable in (variable for variable in box if isinstance(variable, Derived)):
-        bounds = IntervalEvaluator(box)
         low, high, may_be_blank = bounds.of(variable)
         if low > high and not may_be_blank:
-            return {used: within for used, within in box.items() if used in bounds.known}
+            behind = IntervalEvaluator(box)
+            behind.of(variable)
+            return {used: within for used, within in box.items() if used in behind.known}
     return None
 
 
