@@ -55,17 +55,20 @@ CALLS: dict[str, Callable[[Inputs], object]] = {
 
 def commands(folder: Path) -> Iterator[tuple[str, ...]]:
     """Time whole processes on a file, and on one with ten times the rules."""
-    case = ", ".join(["1"] * 20)
+    case, data, random = ", ".join(["1"] * 20), folder / "labelled.csv", np.random.default_rng(0)
+    columns = {f"x{at}": random.integers(1000, size=ROWS) for at in range(20)}
+    pd.DataFrame(columns | {"class": random.choice(["a", "b"], ROWS)}).to_csv(data, index=False)
     for shape, size, command, *more in (
         (shapes.tree, 2000, "eval", case),
         (shapes.overlapping_ranges, 9000, "eval", case),
         (shapes.boolean_lets, 1500, "check"),
+        (shapes.tree, 100, "refit", data, "-o", "-"),
     ):
         seconds = []
         for count in (size // 10, size):
             (path := folder / "timed.rules").write_text("\n".join(shape(count)), "utf-8")
             words = [sys.executable, "-m", "rulegen", command, path, *more]
-            seconds.append(run_process(words, repeat=3).seconds)
+            seconds.append(run_process(words, repeat=1 if command == "refit" else 3).seconds)
         work = f"`{command}`, {_name(shape)}"
         yield work, f"{size:,}", *map(duration, seconds), f"{seconds[1] / seconds[0]:.1f}"
 

@@ -42,7 +42,7 @@ _COMMANDS = (
     "score {rules} {data} -o scored.csv",
     "measure {rules} {data}",
     "measure {rules} {data} --event label=yes --amount x0",
-    "refit {rules} {data} -o -",
+    f"refit {SMALL.rules}.rules {{data}} -o -",
     "report {rules} {data} -o report.html",
     "diff {rules} {edited}",
     "diff {rules} {edited} {data}",
@@ -52,8 +52,8 @@ _COMMANDS = (
     "compile {rules} --to python",
     "compile {rules} --to sql",
     "verify {rules}",
-    "convert {rules} -o table.xlsx",
-    "convert {rules} -o table.dmn",
+    "convert {rules} -o table.xlsx --force",
+    "convert {rules} -o table.dmn --force",
 )
 # Each call's parameters say which inputs it takes.
 _CALLS: dict[str, Callable[..., object]] = {
@@ -117,7 +117,9 @@ def _commands() -> Iterator[tuple[str, ...]]:
         return run_process([program, *words], 3 if size == SMALL else 1, stdin="answers")
 
     for command in _COMMANDS:
-        name = re.sub(r" -o (?!table)\S+| --(target|name|grades|columns) \S+| '.*'", "", command)
+        name = re.sub(
+            r" -o (?!table)\S+| --(target|name|grades|columns) \S+| '.*'| --force", "", command
+        )
         name = name.format(data="DATA", rules="RULES", edited="EDITED")
         yield _row(name, partial(run, command), "{data}" in command, "{rules}" in command)
 
