@@ -11,7 +11,6 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -27,6 +26,7 @@ from benchmarks.timing import duration, print_table, run_process
 
 SMALL, LARGE = 200, 2000
 ROWS = 1000
+PATIENCE = 15  # seconds for one call
 _LAST_NUMBER = re.compile(r"(.*[^v\d])(\d+)")  # but not in the name of a `let`
 
 
@@ -77,12 +77,14 @@ def growth(shape: Callable[..., Lines]) -> list[str]:
     small, large = (_inputs(shape(size)) for size in (SMALL, LARGE))
     cells, most_mb = [], 0.0
     for call in CALLS.values():
-        if after := _forked(call, large):
-            before = min(filter(None, (_forked(call, small) for _ in range(2))))
-            cells.append(f"{after.seconds:.2f} ({after.seconds / before.seconds:.0f})")
-            most_mb = max(most_mb, after.added_mb)
-        else:
-            cells.append("refused")
+        if isinstance(after := _forked(call, large), str):
+            cells.append(after)
+            continue
+        before = min(
+            c.seconds for c in (_forked(call, small) for _ in range(2)) if isinstance(c, Cost)
+        )
+        cells.append(f"{after.seconds:.2f} ({after.seconds / before:.0f})")
+        most_mb = max(most_mb, after.added_mb)
     return [_name(shape), *cells, f"{most_mb:.0f} MB"]
 
 
@@ -105,22 +107,24 @@ def _inputs(lines: Lines) -> Inputs:
     return Inputs(old, new, pd.DataFrame(columns))
 
 
-def _forked(call: Callable[[Inputs], object], given: Inputs) -> Cost | None:
-    """Give the cost of a call, or None if it is refused."""
+def _forked(call: Callable[[Inputs], object], given: Inputs) -> Cost | str:
+    """Give the cost of a call, or say why there is none."""
     context = get_context("fork")
     reader, writer = context.Pipe(duplex=False)
 
     def run() -> None:
         gc.freeze()  # or each collection would copy the parent's pages
-        cost, start, held = None, time.process_time(), _peak_mb()
-        with suppress(rulegen.RulegenError):
+        start, held = time.process_time(), _peak_mb()
+        try:
             call(given)
-            cost = Cost(time.process_time() - start, _peak_mb() - held)
-        writer.send(cost)
+            writer.send(Cost(time.process_time() - start, _peak_mb() - held))
+        except rulegen.RulegenError:
+            writer.send("refused")
 
     (process := context.Process(target=run)).start()
     writer.close()
-    cost: Cost | None = reader.recv()
+    cost: Cost | str = reader.recv() if reader.poll(PATIENCE) else f"over {PATIENCE}"
+    process.kill()
     process.join()
     return cost
 

@@ -31,7 +31,7 @@ class LoweredBook:
         # These are encoded exactly only as whole steps, and would be unknowns inside arithmetic.
         self.plan = lower(probed, wanted, max_depth=1, unnested=("min", "max", "coalesce"))
         self._outputs = {output.name: output for output in self.plan.outputs}
-        self._runners: dict[tuple[Output, ...], CaseRunner] = {}
+        self._runners: dict[tuple[Output | str, ...], CaseRunner] = {}
 
     def reading(self, other: Input, input: Input) -> "LoweredBook":
         """Return a copy whose plan reads `other` wherever this one's reads `input`."""
@@ -76,6 +76,12 @@ class LoweredBook:
         if outputs not in self._runners:
             self._runners[outputs] = CaseRunner(backward_slice(self.plan, outputs))
         return self._runners[outputs]
+
+    def runner_of(self, attributes: Iterable[Name]) -> CaseRunner:
+        """Return a runner for any of the book's attributes, which need no probes."""
+        if (names := tuple(name.name for name in attributes)) not in self._runners:
+            self._runners[names] = CaseRunner(lower(self.book, names))
+        return self._runners[names]
 
     @cached_property
     def runner(self) -> CaseRunner:

@@ -13,9 +13,7 @@ from rulegen.language.printer import print_statement
 from rulegen.model.book import RuleBook
 from rulegen.model.statements import Decision, Definition, Input, Let, defines, reads
 from rulegen.model.types import Value
-from rulegen.plan.lower import lower
 from rulegen.plan.steps import NO_RULE
-from rulegen.solver.case_runner import CaseRunner
 from rulegen.solver.circuit import FALSE, TRUE, Lit
 from rulegen.solver.domains import input_key, is_all_listed
 from rulegen.solver.encoding import Encoding
@@ -38,7 +36,7 @@ class DecisionVersion:
         self.outcome = encoding.outcome(decision.name)
         fires = encoding.fires[decision.name]
         self.fires = {id_at(decision, at): literal for at, literal in enumerate(fires)}
-        self._runner = lowered.runner
+        self._lowered, self._runner = lowered, lowered.runner
         written = cast(Decision, self.book.definition(decision.name))  # with all its outputs
         self._rules = dict(zip(written.rule_ids, written.rules, strict=True))
 
@@ -68,7 +66,7 @@ class DecisionVersion:
     def values(self, definition: Definition, case: Assignment) -> list[Value]:
         """Work out what a statement defines, for a case."""
         names = defines(definition)
-        values = CaseRunner(lower(self.book, [name.name for name in names])).values(case)
+        values = self._lowered.runner_of(names).values(case)
         return [values[str(name)] for name in names]
 
 
