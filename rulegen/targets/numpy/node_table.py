@@ -48,8 +48,8 @@ class NodeTable:
 
     def __init__(self, leaves: int, splits: list[_Split], successors: list[list[int]]) -> None:
         self._leaves = leaves
-        self._slots = list(dict.fromkeys(split.slot for split in splits))
-        columns = {slot: at for at, slot in enumerate(self._slots)}
+        self.slots = list(dict.fromkeys(split.slot for split in splits))
+        columns = {slot: at for at, slot in enumerate(self.slots)}
         self._columns = np.array([0] * leaves + [columns[split.slot] for split in splits])
         self._bounds = Thresholds([0.0] * leaves + [split.bound for split in splits])
         # A leaf leads to itself, and each node has four places so that a shift finds them.
@@ -59,12 +59,12 @@ class NodeTable:
 
     def walk(self, view: RowView) -> Indices:
         """Give the leaf that each row reaches."""
-        if view.size > (most := max(_MOST_CELLS // len(self._slots), 1024)):
+        if view.size > (most := max(_MOST_CELLS // len(self.slots), 1024)):
             return np.hstack([self.walk(view.narrowed(rows)) for rows in slices(view.size, most)])
         reached = nodes = self._top.run(view)
         cells, bounds = self._read(view)
         starts, rows = self._columns * view.size, np.arange(view.size)
-        has_blanks = any(view.blanks(slot) is not None for slot in self._slots)
+        has_blanks = any(view.blanks(slot) is not None for slot in self.slots)
         while len(rows):
             places = starts.take(nodes, mode="wrap")
             places += rows
@@ -86,7 +86,7 @@ class NodeTable:
 
     def _read(self, view: RowView) -> tuple[Numbers, Numbers]:
         """Copy the columns end to end, and give the bounds that suit their types."""
-        columns: list[Any] = [view.column(slot) for slot in self._slots]
+        columns: list[Any] = [view.column(slot) for slot in self.slots]
         # Text is only ever tested for being blank.
         columns = [np.where(c.codes < 0, np.nan, 0) if isinstance(c, Texts) else c for c in columns]
         cells = np.concatenate(columns, dtype=np.float64)

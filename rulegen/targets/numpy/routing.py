@@ -22,7 +22,8 @@ from rulegen.targets.numpy.view import RowView
 # Costs are in comparisons of a column with a constant.
 _STAGE_COST = 600  # which is a few times that of gathering the rows for another stage
 _SMALL_COST = 24  # up to which a subtree is not worth a stage of its own
-_WALKING_COST = 200
+_WALKING_COST = 300
+_COPYING_COST = 2  # of each column that a walk reads
 
 
 class Router:
@@ -34,7 +35,7 @@ class Router:
 
     def route(self, view: RowView, will_reuse: bool = False) -> Indices:
         """Give each row's leaf. `will_reuse` says that every comparison is needed later anyway."""
-        if self._cost > (_STAGE_COST if will_reuse else _WALKING_COST) and self._table:
+        if (self._cost > _STAGE_COST or (self._walks_faster and not will_reuse)) and self._table:
             return self._table.walk(view)
         reached = self._stage.encoder.run(view)
         pending = self._stage.groups(reached, view, None)
@@ -43,6 +44,12 @@ class Router:
             reached[rows] = targets = router._stage.encoder.run(group)
             pending += router._stage.groups(targets, view, rows)
         return reached
+
+    @cached_property
+    def _walks_faster(self) -> bool:
+        if self._cost <= _WALKING_COST or not self._table:
+            return False
+        return self._cost > _WALKING_COST + _COPYING_COST * len(self._table.slots)
 
     @cached_property
     def _table(self) -> NodeTable | None:
