@@ -1,5 +1,6 @@
 """The command line. Each group of `COMMANDS` is a module, with a thin function for each command."""
 
+import atexit
 import gc
 import logging
 import re
@@ -32,6 +33,7 @@ _NO_HELP_ASKED = {"help": False, "eval": {"help": False}}
 
 def main(arguments: Sequence[str] | None = None) -> None:
     gc.set_threshold(50_000)  # imports and parsing make many objects and next to no cycles
+    atexit.register(gc.freeze)  # or Python would search them all for cycles as it ends
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     prepare_streams()
     notes = logging.StreamHandler(sys.stderr)

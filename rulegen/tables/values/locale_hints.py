@@ -21,6 +21,7 @@ def has_decimal_points(raw: RawColumn, cells: pl.Series) -> bool:
     """Tell whether any point in the `cells`, all plain numbers, is surely a decimal point."""
     mark = raw.context.options.decimal or raw.context.marks.get(raw.name)
     top = cells.head(_SAMPLE_ROWS)
+    top = raw.cleaned(top) if raw.missing else top  # a code for missing says nothing of the mark
     if not mark and top.str.contains("[.,]").any():
         mark = numbers.detect_mark(top)
     if mark:

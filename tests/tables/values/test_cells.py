@@ -39,6 +39,7 @@ def test_numbers(column, cells, numbers):
 
 def test_a_missing_code_may_have_a_decimal_comma(column):
     assert column(["1,5", "-9,9"], NUMBER, missing="-9,9") == [1.5, None]
+    assert column(["1,5", "1,5", " 2.5 "], NUMBER, missing="1,5") == [None, None, 2.5]
 
 
 @pytest.mark.parametrize(
