@@ -77,9 +77,13 @@ def has_few_values(cells: pl.Series) -> bool:
 
 def looked_up(values: pl.Series, codes: Indices) -> pl.Series:
     """Give the value at each position in `codes`, or null for -1."""
+    return decoded(pl.Series(values.name, [None], values.dtype).append(values).rechunk(), codes)
+
+
+def decoded(null_then_values: pl.Series, codes: Indices) -> pl.Series:
+    """Give the value for each code from a series that starts with the null for -1."""
     # Indexing by unsigned positions is three times as quick as `gather`.
-    positions = np.add(codes, 1, dtype=np.uint32, casting="unsafe")
-    return pl.Series(values.name, [None], values.dtype).append(values).rechunk()[positions]
+    return null_then_values[np.add(codes, 1, dtype=np.uint32, casting="unsafe")]
 
 
 def encoded(cells: pl.Series, missing: Iterable[str] = ()) -> Texts:

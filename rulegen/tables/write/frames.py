@@ -11,7 +11,7 @@ from rulegen.model.columns import Column, Indices, Mask, Texts
 from rulegen.model.types import Type
 from rulegen.support.parallel import in_parallel
 from rulegen.tables.read.frames import is_a
-from rulegen.tables.values.texts import looked_up
+from rulegen.tables.values.texts import decoded
 
 _MOST_WORDS_KEPT = 50_000
 
@@ -50,7 +50,7 @@ def taken(frame: Any, rows: Indices) -> Any:
 def as_series(added: Added) -> pl.Series:
     name, type, column = added
     if isinstance(column, Texts):
-        return looked_up(_kept(_strings, column.words), column.codes).alias(name)
+        return decoded(_kept(_null_then_strings, column.words), column.codes).alias(name)
     numbers = pl.Series(name, column, nan_to_null=True)
     if type.kind == "date":
         return numbers.cast(pl.Int32).cast(pl.Date)
@@ -86,8 +86,8 @@ def _remembered(make: Callable[[tuple[str, ...]], Any], words: tuple[str, ...]) 
     return make(words)
 
 
-def _strings(words: tuple[str, ...]) -> pl.Series:
-    return pl.Series(words, dtype=pl.String)
+def _null_then_strings(words: tuple[str, ...]) -> pl.Series:
+    return pl.Series((None, *words), dtype=pl.String)
 
 
 def _categories(words: tuple[str, ...]) -> tuple[Any, Indices | None]:

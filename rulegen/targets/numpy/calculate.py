@@ -10,8 +10,9 @@ from rulegen.model.columns import Column, Indices, Texts
 from rulegen.model.expressions import Constant
 from rulegen.model.types import Type
 from rulegen.plan.terms import Apply, Atom, Chain, Slot, Term
+from rulegen.targets.numpy.constants import number_of
 from rulegen.targets.numpy.functions import IMPLEMENTATIONS
-from rulegen.targets.numpy.view import SlotColumns, number_of
+from rulegen.targets.numpy.view import SlotColumns
 
 _OPERATORS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 

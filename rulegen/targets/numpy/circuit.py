@@ -15,8 +15,9 @@ from rulegen.model.columns import Indices, Texts
 from rulegen.plan.predicates import Predicate
 from rulegen.plan.terms import Slot
 from rulegen.support.parallel import slices
+from rulegen.targets.numpy.constants import Thresholds
 from rulegen.targets.numpy.netlist import FALSE, TRUE, Netlist
-from rulegen.targets.numpy.view import RowView, Thresholds
+from rulegen.targets.numpy.view import RowView
 
 Bits = NDArray[np.uint8]  # a bit set on each line, with eight rows of the table to a byte
 

@@ -13,7 +13,8 @@ from rulegen.plan.steps import Collect
 from rulegen.plan.terms import Atom, Slot
 from rulegen.support.parallel import slices
 from rulegen.targets.numpy.circuit import circuit_of, numbers_from
-from rulegen.targets.numpy.view import RowView, SlotColumns, number_of
+from rulegen.targets.numpy.constants import number_of
+from rulegen.targets.numpy.view import RowView, SlotColumns
 
 _RULES_PER_CIRCUIT = 512
 _RUN_LENGTH = 8

@@ -18,7 +18,7 @@ from rulegen.plan.predicates import (
     SlotComparison,
 )
 from rulegen.plan.terms import Slot
-from rulegen.targets.numpy.view import number_of, upper_bound
+from rulegen.targets.numpy.constants import number_of, upper_bound
 
 FALSE, TRUE = 0, 1  # the first two wires
 

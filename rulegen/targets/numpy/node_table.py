@@ -15,8 +15,9 @@ from rulegen.plan.steps import Branch, DecisionTree, arms_in
 from rulegen.plan.terms import Slot
 from rulegen.support.parallel import slices
 from rulegen.targets.numpy.circuit import PriorityEncoder
+from rulegen.targets.numpy.constants import Thresholds, upper_bound
 from rulegen.targets.numpy.netlist import FALSE, TRUE, Netlist
-from rulegen.targets.numpy.view import RowView, Thresholds, upper_bound
+from rulegen.targets.numpy.view import RowView
 
 _AT_MOST, _ABOVE, _BLANK = _WAYS = range(3)  # out of a node
 _MOST_LEVELS = 48

@@ -1,22 +1,20 @@
 """Holds the columns of a plan's slots, and gives views of some of their rows."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from math import inf, nextafter
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rulegen.model.columns import Column, Indices, Mask, Numbers, Texts, blanks, without_infinities
+from rulegen.model.columns import Column, Indices, Mask, Texts, blanks, without_infinities
 from rulegen.model.expressions import Constant
-from rulegen.model.floats import comparable, is_among
+from rulegen.model.floats import is_among
 from rulegen.model.functions import TEXT_TESTS
-from rulegen.model.types import as_number
 from rulegen.plan.predicates import Match, Member, SlotComparison
 from rulegen.plan.terms import Chain, Slot, Term
 from rulegen.support.parallel import in_parallel, slices
+from rulegen.targets.numpy.constants import number_of
 
 _COMPARISONS: dict[str, Callable[[Any, Any], Mask]] = {
     "=": operator.eq,
@@ -161,30 +159,3 @@ class RowView:
 
     def _atom(self, atom: Term) -> Any:
         return self.column(atom) if isinstance(atom, Slot) else number_of(cast(Constant, atom))
-
-
-def number_of(constant: Constant) -> float:
-    value = constant.value
-    return np.nan if value is None or isinstance(value, str) else as_number(value)
-
-
-def upper_bound(operator: str, threshold: Constant) -> float:
-    """Give the greatest number on the lower side of a comparison, so that all can use `<=`."""
-    number = number_of(threshold)
-    return nextafter(number, -inf) if operator in ("<", ">=") else number
-
-
-class Thresholds:
-    """Holds numbers to compare columns with, in a form for each width of float that those have."""
-
-    def __init__(self, numbers: Sequence[float]) -> None:
-        self.for_doubles: Numbers = np.array(numbers, float)
-
-    def suiting(self, column: Numbers) -> Numbers:
-        return self.for_singles if column.itemsize == 4 else self.for_doubles
-
-    @cached_property
-    def for_singles(self) -> Numbers:
-        distinct, positions = np.unique(self.for_doubles, return_inverse=True)
-        single = np.empty(0, np.float32)
-        return np.ravel([comparable(n, single) for n in distinct.tolist()]).take(positions)
