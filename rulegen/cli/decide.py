@@ -12,6 +12,7 @@ from rulegen.scoring.options import ScoreOptions
 from rulegen.support.errors import RulegenError
 from rulegen.support.files import reason
 from rulegen.support.formatting import visible
+from rulegen.support.garbage import gc_paused
 
 if TYPE_CHECKING:
     from rulegen.analysis.consultation import Consultation, Question
@@ -24,6 +25,7 @@ EVAL_SETTINGS = {
 }
 
 
+@gc_paused()
 def eval(
     context: typer.Context,
     explain: Annotated[bool, typer.Option("--explain", help="Show the working.")] = False,

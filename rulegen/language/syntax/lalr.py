@@ -1,7 +1,7 @@
 """Runs the LALR table that lark makes of the grammar, and gives the trees that lark would.
 
 Most reductions only pass one node up a level of precedence. Lark calls a chain of functions for
-each, where this changes a state.
+each, where this looks up the state in which the chain ends.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,8 @@ from rulegen.language.source import Node
 END = "$END"
 _END_TOKEN = Token(END, "")
 
-# For each symbol, a state has the next state, a `_Reduction`, or a symbol to pass a node up as.
+# For each symbol, a state has the next state, a `_Reduction`, or the name of a chain of passes up.
+# Under such a name, it keeps the state in which that chain ends for a node just above it.
 _State = dict[str, Any]
 
 
@@ -41,7 +42,9 @@ class LalrParser:
         states: dict[int, _State] = {number: {} for number in table.states}
         for number, row in table.states.items():
             for symbol, (_, to) in row.items():
-                states[number][str(symbol)] = reductions.get(id(to)) or states[to]
+                action = reductions.get(id(to)) or states[to]
+                is_pass = isinstance(action, str)
+                states[number][str(symbol)] = f"{action} {symbol}" if is_pass else action
         states[table.end_state][END] = {}
         self._start = states[table.start_state]
 
@@ -54,7 +57,7 @@ class LalrParser:
             kind = token.type
             while type(action := state.get(kind)) is not dict:
                 if type(action) is str:
-                    state = below[-1][action]
+                    state = below[-1].get(action) or _passed_up(below[-1], action)
                     continue
                 if action is None:
                     raise UnexpectedToken(token, set(filter(str.isupper, state)))  # type: ignore[no-untyped-call]
@@ -71,6 +74,14 @@ class LalrParser:
             state = action
         tree: Node = nodes[0]
         return tree
+
+
+def _passed_up(below: _State, chain: str) -> _State:
+    """Follow a chain, which is named for its first symbol and the token ahead, and keep its end."""
+    symbol, kind = chain.split()
+    state: _State = below[symbol]
+    below[chain] = end = _passed_up(below, on) if type(on := state.get(kind)) is str else state
+    return end
 
 
 def _reduction(rule: Rule) -> _Reduction | str:
