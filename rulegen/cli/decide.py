@@ -1,5 +1,6 @@
 """The commands that decide one case or a table."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -51,6 +52,7 @@ def eval(
     given = parse_case(" ".join(case), rules.book)
     results = rules.decide(given.as_dict())
     explanation = rules.explain(given.as_dict()) if explain else None
+    gc.freeze()  # or the first collection after the pause would walk all that is about to end
     if json:
         from rulegen.render.case import results_json
 

@@ -5,6 +5,7 @@ import io
 import subprocess
 import symtable
 import sys
+from datetime import date, timedelta
 from inspect import getsource
 
 import pytest
@@ -81,3 +82,17 @@ def test_a_file_name_cannot_become_code():
     module = {"__name__": "exported"}
     exec(rules.to_python(), module)
     assert module["decide"]({})["a_outcome"] == "b"
+
+
+def test_a_large_tree_compiled_in_parts_decides_as_its_export_does():
+    days = [date(2020, 1, 1) + timedelta(at) for at in range(700)]
+    lines = (f"  if day = {day} then {day + timedelta(900)}" for day in days)
+    rules = rulegen.parse("\n".join(["input day: date", "decide due: date", *lines]))
+    exported = {"__name__": "exported"}
+    exec(code := rules.to_python(), exported)
+    assert "_subtree" not in code
+    for day in days * 2:
+        due = rules.decide({"day": day})["due"].outcome
+        assert due == day + timedelta(900)
+        assert due in exported["decide"]({"day": day}).values()
+    assert rules.decide({"day": None})["due"].outcome is None

@@ -59,7 +59,7 @@ class PythonGenerator:
         self.names = identifiers((step.slot for step in plan.steps), _is_reserved)
         self.days: dict[str, str] = {}
         self.indexes: dict[str, str] = {}
-        self._signatures: dict[Slot, str] = {}
+        self._arguments: dict[Slot, str] = {}
         # A decision's one function gives all its outputs.
         self._followers: dict[Slot, list[Decide]] = defaultdict(list)
         for step in plan.decisions.values():
@@ -90,11 +90,14 @@ class PythonGenerator:
 
     def signature(self, step: Choose | Collect) -> str:
         """Write the name and arguments of the function that works out a step."""
-        if step.slot not in self._signatures:
+        return f"_decide_{self.names[step.slot]}({self.arguments(step)})"
+
+    def arguments(self, step: Choose | Collect) -> str:
+        if step.slot not in self._arguments:
             used = {slot for each in self._outputs(step) for slot in slots_used(each)} - {step.slot}
-            arguments = ", ".join(self.names[s] for s in sorted(used, key=lambda slot: slot.index))
-            self._signatures[step.slot] = f"_decide_{self.names[step.slot]}({arguments})"
-        return self._signatures[step.slot]
+            in_order = sorted(used, key=lambda slot: slot.index)
+            self._arguments[step.slot] = ", ".join(self.names[slot] for slot in in_order)
+        return self._arguments[step.slot]
 
     def leaf(self, step: Choose, position: int) -> str:
         """Write what that function returns at a leaf: the options, and a rule's other fields."""

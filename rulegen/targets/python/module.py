@@ -56,13 +56,25 @@ def to_python(plan: Plan, source: str, prefix: str = "") -> str:
 def decider(plan: Plan, near_misses: bool = False) -> DecideFunction:
     """Compile the exported module's `decide`, so that what people try is what they ship.
 
+    A large tree is compiled in parts, each when a case first reaches it.
     With `near_misses`, a value that is nearly a listed one goes on as a new value.
     """
     namespace = dict(RUNTIME)
     if near_misses:
         namespace["index_list"] = lambda *args, **named: (index_list(*args, **named)[0], {})
-    # Users' text is in this code only as escaped literals and as names that we made.
-    exec(compile("".join(write_decide(plan)), "<rules>", "exec"), namespace)
+
+    def define(code: str) -> None:
+        # Users' text is in this code only as escaped literals and as names that we made.
+        exec(compile(code, "<rules>", "exec"), namespace)
+
+    def defer(name: str, write: Callable[[], str]) -> None:
+        def first_call(*arguments: object) -> object:
+            define(write())
+            return namespace[name](*arguments)
+
+        namespace[name] = first_call
+
+    define("".join(write_decide(plan, defer=defer)))
     decide: DecideFunction = namespace["decide"]
     return decide
 
