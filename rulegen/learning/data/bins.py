@@ -66,6 +66,20 @@ class Bins:
         return OneOf(attribute, codes, MISSING in passing)
 
 
+def slot_sums(
+    slots: Codes, groups: Indices | Codes | Mask, shape: tuple[int, int], *summands: Numbers
+) -> Numbers:
+    """Add up each of the `summands` by [group, slot], given the slots of each [row, attribute].
+
+    `shape` has the numbers of groups and of slots. The result is by [summand, group, slot].
+    """
+    size = shape[0] * shape[1]
+    firsts = np.multiply(groups, shape[1], dtype=np.min_scalar_type(size), casting="unsafe")
+    cells = (slots + firsts[:, None]).astype(np.intp).ravel()
+    sums = [np.bincount(cells, values.repeat(slots.shape[1]), size) for values in summands]
+    return np.array(sums, float).reshape(len(sums), *shape)
+
+
 def bin_attributes(
     attributes: Sequence[Attribute],
     most: int = 64,

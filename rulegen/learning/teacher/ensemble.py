@@ -11,6 +11,7 @@ from rulegen.learning.teacher.arithmetic import softmax
 from rulegen.learning.teacher.boosting import Booster, train_booster
 from rulegen.learning.teacher.network import FeatureEncoder, Network, train_network
 from rulegen.model.columns import Numbers
+from rulegen.support.blas import one_blas_thread
 from rulegen.support.progress import advance
 
 FOLDS = 3
@@ -37,6 +38,7 @@ def can_teach(dataset: Dataset) -> bool:
     return len(dataset) >= FEWEST_ROWS and len(dataset.targets) <= MOST_CLASSES
 
 
+@one_blas_thread()
 def train_teacher(dataset: Dataset, random: np.random.Generator) -> Teacher:
     """Train a booster and a network without each fold, and blend them for the least log loss."""
     encoder = FeatureEncoder(dataset.bins)

@@ -8,8 +8,10 @@ from numpy.random import Generator
 from rulegen.learning.data.bins import MISSING, Bins, Codes
 from rulegen.learning.data.dataset import Dataset
 from rulegen.learning.teacher.ensemble import Teacher
-from rulegen.learning.teacher.network import FeatureEncoder
+from rulegen.learning.teacher.network import CACHED_ROWS, FeatureEncoder
 from rulegen.model.columns import Indices, Numbers
+from rulegen.support.blas import one_blas_thread
+from rulegen.support.parallel import slices
 
 SYNTHETIC_ROWS = 20_000
 MOST_COPIES = 30  # Each real row is the parent of at most this many synthetic ones.
@@ -20,6 +22,7 @@ INTERPOLATION = 0.7  # Numbers move this far towards a point between parent and 
 JITTER = 0.02  # The noise added to a number has this standard deviation, as a share of its bins.
 
 
+@one_blas_thread()
 def distillation_set(
     dataset: Dataset, teacher: Teacher, random: Generator, own_share: float
 ) -> Dataset:
@@ -68,11 +71,14 @@ def _neighbours(bins: Bins, importances: Numbers) -> Indices:
     """Find each row's nearest row in each of a few slices of the table, by [neighbour, row]."""
     encoder = FeatureEncoder(bins)
     points = encoder(bins.codes) * importances[encoder.attributes, None].astype(np.float32) ** 0.5
-    points = np.rint(points * 32)  # whole numbers, for the reason given at `exact_product`
+    points = np.rint(points * 32)  # whole numbers, for the reason given at `fixed_point`
     count = min(points.shape[1], NEIGHBOUR_POOL)
-    nearest = []
-    for pool in np.array_split(np.arange(count), min(NEIGHBOURS, count)):
-        closeness = points.T @ points[:, pool]
-        closeness -= (points[:, pool] ** 2).sum(axis=0) / 2
-        nearest.append(pool[closeness.argmax(axis=1)])
-    return np.array(nearest)
+    # With one more feature, a product is greatest for the nearest row: a·b - b·b / 2.
+    rows = np.vstack((points, np.ones_like(points[0]))).T.copy()
+    others = np.vstack((points, (points**2).sum(axis=0) / -2))
+    nearest = np.empty((min(NEIGHBOURS, count), len(rows)), np.intp)
+    for found, pool in zip(nearest, np.array_split(np.arange(count), len(nearest)), strict=True):
+        pooled = others.take(pool, axis=1)
+        for part in slices(len(rows), CACHED_ROWS):
+            found[part] = pool.take((rows[part] @ pooled).argmax(axis=1))
+    return nearest
