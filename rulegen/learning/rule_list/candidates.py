@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulegen.learning.data.bins import MISSING, Bins, Codes
+from rulegen.learning.data.bins import MISSING, Bins, Codes, slot_sums
 from rulegen.model.columns import Indices, Mask, Numbers
 
 # A set is one condition, but every further value in it adds this much to its length.
@@ -47,7 +47,8 @@ class CandidateClauses:
         self._is_category = np.array([not bins.is_ordered(a) for a in attributes])
         is_value = self._layout != starts[owners]
         self._sortable = np.flatnonzero(self._is_category[owners] & is_value)
-        self._sortable_owners = owners[self._sortable].astype(np.min_scalar_type(len(parts)))
+        self._sortable_owners = owners[self._sortable]
+        self._sortable_slots = self._layout[self._sortable]
 
         table = np.array([(a, *s) for a in attributes for s in _spans(bins, a)], np.intp)
         self.attributes, first, last, self.condition_counts, values = table.reshape(-1, 5).T.copy()
@@ -67,28 +68,40 @@ class CandidateClauses:
         self, rows: Indices, gains: Numbers, groups: Indices | Codes | Mask, count: int
     ) -> Numbers:
         """Add up `gains` by [group, slot]."""
-        cells = self._slots.take(rows, axis=0).astype(np.intp)
-        cells += (groups.astype(np.intp) * self._slot_count)[:, None]
-        sums = np.bincount(cells.ravel(), gains.repeat(cells.shape[1]), count * self._slot_count)
-        return sums.reshape(count, -1).astype(np.float64, copy=False)
+        slots = self._slots.take(rows, axis=0)
+        return np.asarray(slot_sums(slots, groups, (count, self._slot_count), gains)[0])
 
     def layout_for(self, wanted: Numbers, keep: int | None = None) -> Indices:
-        """Lay out the slots with the categories of row `keep` first, then the most `wanted`."""
+        """Lay out the slots with the categories of row `keep` first, then the most `wanted`.
+
+        Several histograms, by [group, slot], get a layout each, unless there are no categories.
+        """
         if not len(self._sortable):
             return self._layout
+        keys = np.negative(wanted.take(self._sortable_slots, axis=-1))
         if keep is not None:
-            wanted = wanted.copy()
-            wanted[self._slots[keep]] = np.inf
-        layout = self._layout.copy()
-        slots = layout[self._sortable]
-        layout[self._sortable] = slots[np.lexsort((-wanted[slots], self._sortable_owners))]
+            kept = self._slots[keep].take(self._sortable_owners)
+            keys[..., self._sortable_slots == kept] = -np.inf
+        # Complex numbers sort by their real parts first, so one sort orders every attribute.
+        pairs = np.empty(keys.shape, complex)
+        pairs.real, pairs.imag = self._sortable_owners, keys
+        layout = np.empty((*keys.shape[:-1], len(self._layout)), np.intp)
+        layout[:] = self._layout
+        layout[..., self._sortable] = self._sortable_slots.take(pairs.argsort(kind="stable"))
         return layout
 
-    def totals(self, histogram: Numbers, layout: Indices) -> Numbers:
-        """Add up a histogram over the slots of each candidate."""
-        running = np.zeros(len(layout) + 1)
-        histogram.take(layout).cumsum(out=running[1:])
-        return np.asarray(running.take(self._stop) - running.take(self._first))
+    def totals(self, histograms: Numbers, layout: Indices) -> Numbers:
+        """Add up one histogram, or each of several, over the slots of each candidate."""
+        if layout.ndim == 1:
+            laid_out = histograms.take(layout, axis=-1)
+        else:
+            starts = np.arange(0, histograms.size, self._slot_count)
+            laid_out = histograms.take(layout + starts[:, None])
+        running = np.zeros((*laid_out.shape[:-1], laid_out.shape[-1] + 1))
+        laid_out.cumsum(axis=-1, out=running[..., 1:])
+        totals = running.take(self._stop, axis=-1)
+        totals -= running.take(self._first, axis=-1)
+        return totals
 
     def passing(self, row: int) -> Mask:
         """Mark the candidates that pass a row, in a layout that was made to `keep` that row."""

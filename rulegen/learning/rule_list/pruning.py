@@ -61,29 +61,31 @@ def _wider_rules(rules: RuleList, position: int) -> Iterator[BinnedRule]:
     rule, candidates = rules.rules[position], rules.problem.candidates
     if len(rule.clauses) < 2:
         return
-    is_positive = rules.problem.rewards[rule.label] > 0
-    kept, passed_on = is_positive & (rules.fired == position), rules.fired > position
+    is_positive, passed_on = rules.problem.rewards[rule.label] > 0, rules.fired > position
+    kept = np.flatnonzero(is_positive & (rules.fired == position))
+    passed_negatives = passed_on & ~is_positive
     for clause in rule.clauses[::-1]:
         wider = rule.without(clause)
-        false_positives = np.flatnonzero(wider.covers & passed_on & ~is_positive)
-        for option in _excluding(wider, false_positives, candidates):
-            if option.covers[kept].all() and option.covers[passed_on].any():
+        false_positives = np.flatnonzero(wider.covers & passed_negatives)
+        for option in _excluding(wider, false_positives, kept, candidates):
+            if (option.covers & passed_on).any():
                 yield option
 
 
 def _excluding(
-    rule: BinnedRule, false_positives: Indices, candidates: CandidateClauses
+    rule: BinnedRule, false_positives: Indices, kept: Indices, candidates: CandidateClauses
 ) -> Iterator[BinnedRule]:
-    """Yield the rule with one threshold tightened just enough to exclude any false positives."""
+    """Yield the rule with one threshold tightened to exclude false positives, but no `kept` row."""
     if not len(false_positives):
         yield rule
         return
     for clause in rule.clauses:
-        bins = candidates.bins.codes[clause.attribute, false_positives]
-        if not candidates.bins.is_ordered(clause.attribute) or bins.min() == MISSING:
+        codes = candidates.bins.codes[clause.attribute]
+        bins = codes.take(false_positives)
+        if not candidates.bins.is_ordered(clause.attribute) or (least := bins.min()) == MISSING:
             continue
         passes = clause.passes.copy()
-        passes[slice(bins.min(), None) if passes[1] else slice(1, int(bins.max()) + 1)] = False
-        if passes[1:].any():
+        passes[slice(least, None) if passes[1] else slice(1, int(bins.max()) + 1)] = False
+        if passes.take(codes.take(kept)).all() and passes[1:].any():
             tighter = candidates.rebind(replace(clause, passes=passes))
             yield BinnedRule(tuple(tighter if c is clause else c for c in rule.clauses), rule.label)

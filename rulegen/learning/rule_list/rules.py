@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rulegen.learning.data.bins import Codes
 from rulegen.learning.data.constraints import non_monotone_rules
 from rulegen.learning.data.dataset import Dataset
 from rulegen.learning.data.examples import Examples, LearnerSettings
@@ -83,6 +84,14 @@ class BinnedRule:
     @cached_property
     def length(self) -> float:
         return sum(clause.length for clause in self.clauses)
+
+    def near_rows(self, among: Mask) -> tuple[Indices, Codes]:
+        """Find the rows that fail at most one clause, and for each its number from 1, or else 0."""
+        holds = np.array([clause.holds for clause in self.clauses]).view(np.uint8)
+        rows = ((holds.sum(axis=0, dtype=np.uint8) >= len(holds) - 1) & among).nonzero()[0]
+        numbers = np.arange(1, len(holds) + 1, dtype=np.uint8)
+        held = (holds * numbers[:, None]).sum(axis=0, dtype=np.uint8)
+        return rows, numbers.sum(dtype=np.uint8) - held.take(rows)
 
     def without(self, clause: Clause) -> "BinnedRule":
         return BinnedRule(tuple(c for c in self.clauses if c is not clause), self.label)

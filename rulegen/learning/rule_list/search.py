@@ -11,6 +11,7 @@ from rulegen.support.progress import advance
 
 PATIENCE = 4  # A round stops adding rules after this many have failed to improve the list.
 MOST_CONDITIONS = 8  # A new rule is grown to at most this many conditions.
+PURITY_BIASES = (0.2, 0.35, 0.5)  # A new rule prefers pure clauses to wide ones by one of these.
 ROWS_SEEN = 500  # A clause is chosen from about this many positives and this many negatives.
 MOST_MOVES = 6  # A rule gets at most this many changes each time that it is inserted.
 
@@ -81,7 +82,7 @@ def grow_rule(rules: RuleList, penalty: float, random: Generator) -> BinnedRule 
         label -= int((label - current) * random.random())
     position = int(random.integers(rules.fired[seed] + 1))
     keep = seed if random.random() < 0.6 else None  # a row that the rule has to go on covering
-    purity_bias = random.choice((0.2, 0.35, 0.5))  # how much to prefer pure clauses to wide ones
+    purity_bias = PURITY_BIASES[random.integers(3)]
 
     gains = problem.rewards[label] - rules.row_rewards
     reached = rules.fired >= position
@@ -177,40 +178,39 @@ def _best_move(
     Only rows that fail at most one clause can change sides, so one histogram of them, grouped by
     the clause that they fail, scores every move.
     """
-    candidates, clauses = rules.problem.candidates, rule.clauses
-    failure_count = np.zeros(len(rules.fired), np.uint8)
-    failed_clause = np.zeros_like(failure_count)  # its number from 1, where just one fails
-    for number, clause in enumerate(clauses, 1):
-        fails = (~clause.holds).view(np.uint8)
-        failure_count += fails
-        failed_clause += fails * np.uint8(number)
-    rows = ((failure_count <= 1) & (rules.fired >= position)).nonzero()[0]
+    problem, clauses = rules.problem, rule.clauses
+    candidates, reached = problem.candidates, rules.fired >= position
+    rows, failed = rule.near_rows(reached)
     gains = rules.gains(rule.label, rows)
-    matter = gains.nonzero()[0]
-    rows, gains = rows.take(matter), gains.take(matter)
-    histograms = candidates.histogram(rows, gains, failed_clause.take(rows), len(clauses) + 1)
+    matter = (gains != 0).nonzero()[0]
+    if len(matter) < len(rows):
+        rows, gains, failed = rows.take(matter), gains.take(matter), failed.take(matter)
+    histograms = candidates.histogram(rows, gains, failed, len(clauses) + 1)
     histograms[1:] += histograms[0]
     sums = histograms[:, : candidates.bins.sizes[0]].sum(axis=1).tolist()
+    layouts = candidates.layout_for(histograms)
+    objectives = candidates.totals(histograms, layouts)
+    objectives -= penalty * candidates.lengths
+    if problem.constraints:
+        objectives[:, ~rules.allowed(rule.label, position)] = -np.inf
+    if (limit := problem.settings.max_conditions) is not None:
+        rooms = np.array([0, *(c.condition_count for c in clauses)]) + limit - rule.condition_count
+        objectives[candidates.condition_counts > rooms[:, None]] = -np.inf
 
-    limit, penalties = rules.problem.settings.max_conditions, penalty * candidates.lengths
-    reached = rules.fired >= position
-    penalties[~rules.allowed(rule.label, position)] = np.inf
     best, best_objective = None, sums[0] + penalty * 1e-3
+    highest = objectives.max(axis=1).tolist()
     for number, dropped in enumerate((None, *clauses)):
-        kept = tuple(clause for clause in clauses if clause is not dropped)
         saved = penalty * dropped.length if dropped else 0.0
-        if dropped and kept and sums[number] + saved > best_objective:
-            best, best_objective = kept, sums[number] + saved
-        layout = candidates.layout_for(histograms[number])
-        objectives = candidates.totals(histograms[number], layout) - penalties
-        if rules.problem.min_weight and objectives.max() + saved > best_objective:
-            objectives[~large_enough(rules.problem, reached, kept, layout)] = -np.inf
-        if limit is not None:
-            objectives[
-                candidates.condition_counts > limit - sum(clause.condition_count for clause in kept)
-            ] = -np.inf
-        candidate = int(objectives.argmax())
-        if objectives[candidate] + saved > best_objective:
-            best = (*kept, candidates.clause(candidate, layout))
-            best_objective = objectives[candidate] + saved
-    return BinnedRule(best, rule.label) if best else None
+        if dropped and len(clauses) > 1 and sums[number] + saved > best_objective:
+            best, best_objective = rule.without(dropped), sums[number] + saved
+        if highest[number] + saved <= best_objective:
+            continue
+        kept = tuple(clause for clause in clauses if clause is not dropped)
+        layout = layouts[number] if layouts.ndim > 1 else layouts
+        if problem.min_weight:
+            objectives[number, ~large_enough(problem, reached, kept, layout)] = -np.inf
+        candidate = int(objectives[number].argmax())
+        if (objective := objectives[number, candidate] + saved) > best_objective:
+            best = BinnedRule((*kept, candidates.clause(candidate, layout)), rule.label)
+            best_objective = objective
+    return best

@@ -52,15 +52,14 @@ def with_tuned_thresholds(
     losses = losses or (lambda labels: (examples.labels != labels) * examples.cost_weights)
     learned, bins = unbinned(binned, examples), binned.problem.candidates.bins
     rules = list(learned.rules)
-    covers = [_covers(rule, examples) for rule in rules]
-    tolerance = NEGLIGIBLE * float(losses(_labels_given(learned, examples)).sum())
+    fired = _fired(learned, examples)
+    tolerance = NEGLIGIBLE * float(losses(_labels(learned).take(fired)).sum())
     tuner = _ThresholdTuner(examples, bins, min_z, tolerance)
     least = binned.problem.constraints.min_share if binned.problem.constraints else 0
     # Going up the list keeps at hand the class that each row would get from the rules below.
     fallback = np.full(len(examples.labels), learned.default)
     for position, rule in reversed(list(enumerate(rules))):
-        reached = ~np.any(covers[:position], axis=0)
-        gains = (losses(fallback) - losses(rule.label)) * reached
+        gains = (losses(fallback) - losses(rule.label)) * (fired >= position)
         for number in range(len(rule.conditions)):
             rules[position] = tuner.with_exact_bounds(rule, number, gains)
             if least and rules[position] != rule and _smallest_share(rules, examples) < least:
@@ -79,14 +78,20 @@ def _smallest_share(rules: list[ClassRule], examples: Examples) -> float:
 
 def errors(learned: Learned, examples: Examples) -> float:
     """Add up the cost of the rows that the rules get wrong."""
-    return float(examples.cost_weights[_labels_given(learned, examples) != examples.labels].sum())
+    given = _labels(learned).take(_fired(learned, examples))
+    return float(examples.cost_weights[given != examples.labels].sum())
 
 
-def _labels_given(learned: Learned, examples: Examples) -> Indices:
-    outcomes = np.full(len(examples.labels), learned.default)
-    for rule in reversed(learned.rules):
-        outcomes[_covers(rule, examples)] = rule.label
-    return outcomes
+def _labels(learned: Learned) -> Indices:
+    return np.array([*(rule.label for rule in learned.rules), learned.default])
+
+
+def _fired(learned: Learned, examples: Examples) -> Indices:
+    """Give the position of the rule that decides each row, with `else` last."""
+    fired = np.full(len(examples.labels), len(learned.rules))
+    for position, rule in reversed(list(enumerate(learned.rules))):
+        fired[_covers(rule, examples).nonzero()] = position
+    return fired
 
 
 def _covers(rule: ClassRule, examples: Examples) -> Mask:
