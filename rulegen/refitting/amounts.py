@@ -40,7 +40,7 @@ def refit_amounts(
     decision = rules.book.decision_named(name)
     numbers = [n for n in rules.amounts if n.place.name == name and n.place not in frozen]
     found = evaluate(lower(rules.book, [decision.name]), cases.inputs, len(cases))
-    if not numbers or np.isnan(totals_of(decision, found)).all():
+    if not numbers or np.isnan(totals_of(found.outcomes(decision.name))).all():
         return rules
     model = _AmountModel.of(decision, numbers, found, cases)
     amounts = model.fitted(model.clear_changes())
@@ -77,7 +77,7 @@ class _AmountModel:
         found: Evaluation,
         cases: LabelledCases,
     ) -> "_AmountModel":
-        totals = totals_of(decision, found)
+        totals = totals_of(found.outcomes(decision.name))
         if decision.collects:
             shares = list(found.shares(decision.name))
         else:

@@ -13,13 +13,14 @@ from rulegen.plan.lower import lower
 from rulegen.refitting.amounts import refit_amounts
 from rulegen.refitting.cases import LabelledCases
 from rulegen.refitting.changes import changes_between
+from rulegen.refitting.decided import Decided
 from rulegen.refitting.losses import Loss, limit_for, loss_for
 from rulegen.refitting.numbers import Place, RuleText
 from rulegen.refitting.ramps import rescale_ramps
 from rulegen.refitting.thresholds.by_evidence import follow_evidence
 from rulegen.refitting.thresholds.by_loss import LossSearch
 from rulegen.refitting.thresholds.model import Subject, ThresholdModel
-from rulegen.targets.numpy.evaluate import Evaluation, evaluate
+from rulegen.targets.numpy.evaluate import evaluate
 
 _PER_CHANGE = 0.5  # A refit with one more change must be better by so many standard errors.
 
@@ -82,10 +83,10 @@ class DecisionRefit:
         read = self.rules.book.needed_for(name.name for name in names_in(subject.expression))
         return any(isinstance(each, Decision) and each.name in self.done for each in read)
 
-    def _loss(self, start: Evaluation) -> Loss:
+    def _loss(self, start: Decided) -> Loss:
         return loss_for(self.decision, self.cases, self.goal, start)
 
     def _losses(self, rules: RuleText) -> Numbers:
         plan = lower(rules.book, [self.decision.name])
-        found = evaluate(plan, self.cases.inputs, len(self.cases))
+        found = Decided.of(self.decision, evaluate(plan, self.cases.inputs, len(self.cases)))
         return self._loss(found)(found)

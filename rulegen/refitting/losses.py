@@ -1,7 +1,6 @@
 """Defines a decision's loss on each case, according to the goal that it was learned for."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +12,10 @@ from rulegen.model.expressions import Constant
 from rulegen.model.statements import Decision, Evidence, Goal
 from rulegen.model.types import BOOLEAN, NUMBER, listed
 from rulegen.refitting.cases import LabelledCases
+from rulegen.refitting.decided import Decided
 from rulegen.refitting.regression import calibration, targets_of, totals_of
-from rulegen.targets.numpy.evaluate import Evaluation
 
-Loss = Callable[[Evaluation], Numbers]
+Loss = Callable[[Decided], Numbers]
 
 _PRIOR_CASES = 2  # A rule's rate is drawn towards the overall one, as if by so many cases.
 
@@ -26,10 +25,10 @@ class FlagLimit(NamedTuple):
 
     share: float
     usual: float
-    flagged: Callable[[Evaluation], Mask]
+    flagged: Callable[[Decided], Mask]
 
 
-def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Evaluation) -> Loss:
+def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Decided) -> Loss:
     """Choose the loss. `start` shows the rules as they stand, by which it is calibrated."""
     if decision.attribute.type == NUMBER:
         return _number_loss(decision, cases, start)
@@ -39,7 +38,7 @@ def loss_for(decision: Decision, cases: LabelledCases, goal: Goal, start: Evalua
     if has_score and goal.is_ranked:
         return _ranking_loss(decision, cases, start)
     costs = _costs(decision, cases, goal)
-    return lambda found: costs * ~is_right(decision, found, cases)
+    return lambda found: costs[found.rows] * ~is_right(decision, found, cases)
 
 
 def limit_for(decision: Decision, goal: Goal) -> FlagLimit | None:
@@ -54,14 +53,12 @@ def limit_for(decision: Decision, goal: Goal) -> FlagLimit | None:
         ]
         totals = np.array(counts)[:, 0]
         usual = min(usual, totals[flagged].sum() / (totals.sum() or 1))
-    return FlagLimit(
-        goal.budget, usual, lambda found: _is_first(decision, found.outcomes(decision.name))
-    )
+    return FlagLimit(goal.budget, usual, lambda found: _is_first(decision, found.outcomes))
 
 
-def is_right(decision: Decision, found: Evaluation, cases: LabelledCases) -> Mask:
+def is_right(decision: Decision, found: Decided, cases: LabelledCases) -> Mask:
     """Mark the cases whose outcome is their label."""
-    outcomes, labels = found.outcomes(decision.name), cases.labels
+    outcomes, labels = found.outcomes, cases.labels[found.rows]
     if not isinstance(outcomes, Texts) or not isinstance(labels, Texts):
         return np.asarray(outcomes == labels)
     codes: dict[str, int] = {}
@@ -69,26 +66,26 @@ def is_right(decision: Decision, found: Evaluation, cases: LabelledCases) -> Mas
     return np.asarray(given == true)
 
 
-def _number_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -> Loss:
+def _number_loss(decision: Decision, cases: LabelledCases, start: Decided) -> Loss:
     """Judge a number after the best linear recalibration, since its amounts are refitted later."""
-
-    totals = partial(totals_of, decision)
+    totals = totals_of(start.outcomes)
     is_logistic = isinstance(cases.labels, Texts)
-    targets = targets_of(decision, cases, totals(start))
-    intercept, slope = calibration(totals(start), targets, cases, is_logistic)
+    targets = targets_of(decision, cases, totals)
+    intercept, slope = calibration(totals, targets, cases, is_logistic)
     guess = calibration(np.zeros(len(cases)), targets, cases, is_logistic)[0]
 
-    def loss(found: Evaluation) -> Numbers:
-        fitted = np.nan_to_num(intercept + slope * totals(found), nan=guess)
-        return log_losses(fitted, targets) if is_logistic else (fitted - targets) ** 2
+    def loss(found: Decided) -> Numbers:
+        fitted = np.nan_to_num(intercept + slope * totals_of(found.outcomes), nan=guess)
+        wanted = targets[found.rows]
+        return log_losses(fitted, wanted) if is_logistic else (fitted - wanted) ** 2
 
     return loss
 
 
-def _ranking_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -> Loss:
+def _ranking_loss(decision: Decision, cases: LabelledCases, start: Decided) -> Loss:
     """Give the log loss of each rule's rate: that of its evidence, or else of these cases."""
     events = _is_first(decision, cases.labels).astype(float)
-    fired, size = start.fired(decision.name), len(decision.rules) + 2
+    fired, size = start.fired, len(decision.rules) + 2
     totals = np.bincount(fired, cases.weights, size) * cases.sample_size
     hits = np.bincount(fired, cases.weights * events, size) * cases.sample_size
     if counts := _evidence_counts(decision):
@@ -98,7 +95,7 @@ def _ranking_loss(decision: Decision, cases: LabelledCases, start: Evaluation) -
     rates = (hits + _PRIOR_CASES * overall) / (totals + _PRIOR_CASES)
     odds = np.log(rates / (1 - rates))
     intercept, slope = calibration(odds[fired], events, cases, is_logistic=True)
-    return lambda found: log_losses((intercept + slope * odds)[found.fired(decision.name)], events)
+    return lambda found: log_losses((intercept + slope * odds)[found.fired], events[found.rows])
 
 
 def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal) -> Loss:
@@ -109,7 +106,7 @@ def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal) -> Loss:
     caught = _is_first(decision, cases.labels) * cases.stakes
     price = float(max(cases.weights @ caught, (goal.precision or 0) * cases.weights @ cases.stakes))
     return lambda found: np.where(
-        _is_first(decision, found.outcomes(decision.name)), price - caught, 0.0
+        _is_first(decision, found.outcomes), price - caught[found.rows], 0.0
     )
 
 

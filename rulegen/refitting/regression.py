@@ -4,12 +4,11 @@ import numpy as np
 
 from rulegen.learning.points.scale import Scale, scale_of
 from rulegen.learning.regression import Objective, fit_points, logistic
-from rulegen.model.columns import Numbers, Texts
+from rulegen.model.columns import Column, Numbers, Texts
 from rulegen.model.statements import Decision
 from rulegen.model.text import fold
 from rulegen.refitting.cases import LabelledCases
 from rulegen.support.limits import MAX_AMOUNT
-from rulegen.targets.numpy.evaluate import Evaluation
 
 _LEAST_CORRELATION = 0.3
 
@@ -23,9 +22,9 @@ def fit(
     return 2 * fit_points(2 * rows, Objective(targets, weights, is_logistic, offsets, 4 * ridge))
 
 
-def totals_of(decision: Decision, found: Evaluation) -> Numbers:
+def totals_of(outcomes: Column) -> Numbers:
     """Give the decision's number for each case, or NaN if it has none or one too large to fit."""
-    totals = np.asarray(found.outcomes(decision.name))
+    totals = np.asarray(outcomes)
     return np.where(np.abs(totals) <= MAX_AMOUNT, totals, np.nan)
 
 

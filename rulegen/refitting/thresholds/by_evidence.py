@@ -12,11 +12,11 @@ import numpy as np
 
 from rulegen.model.columns import Indices, Numbers
 from rulegen.model.statements import Decision, Evidence
+from rulegen.refitting.decided import Decided
 from rulegen.refitting.losses import Loss, is_right
 from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 from rulegen.refitting.thresholds.moves import COMMON_FACTORS, Moves, joint_moves
 from rulegen.refitting.thresholds.rounding import placed
-from rulegen.targets.numpy.evaluate import Evaluation
 
 # What it costs to move a subject, in nats: by a new factor, or by one that another has too.
 _NEW_MOVE, _SAME_MOVE, _DIGIT = 6.0, 2.0, 0.7
@@ -29,7 +29,7 @@ Choice = dict[Subject, int]
 
 
 def follow_evidence(
-    model: ThresholdModel, subjects: list[Subject], loss_at: Callable[[Evaluation], Loss] | None
+    model: ThresholdModel, subjects: list[Subject], loss_at: Callable[[Decided], Loss] | None
 ) -> Numbers:
     """Give the setting in which the rules come nearest to their evidence.
 
@@ -83,6 +83,7 @@ class _EvidenceSearch:
     cases: float
     moves: dict[Subject, Moves]
     dispersion: float = 1.0
+    _placed: dict[tuple[Subject, int], Numbers] = field(default_factory=dict)
     _tried: dict[tuple[int, ...], float] = field(default_factory=dict)
     _swept: dict[tuple[Subject, tuple[int, ...]], Numbers] = field(default_factory=dict)
 
@@ -104,11 +105,13 @@ class _EvidenceSearch:
         return self._descend(best) if self.dispersion > 1 else best
 
     def setting(self, choice: Choice) -> Numbers:
-        setting = self.model.written
+        setting = self.model.written.copy()
         for subject, at in choice.items():
-            if at:
-                moves = self.moves[subject]
-                setting = placed(self.model, setting, subject, moves.edges, moves.values[at])
+            moves = self.moves[subject]
+            if (subject, at) not in self._placed:
+                moved = placed(self.model, setting, subject, moves.edges, moves.values[at])
+                self._placed[subject, at] = moved[moves.edges]
+            setting[moves.edges] = self._placed[subject, at]
         return setting
 
     def _descend(self, choice: Choice) -> Choice:
@@ -138,24 +141,30 @@ class _EvidenceSearch:
 
     def _sweep(self, subject: Subject, setting: Numbers) -> Numbers:
         """Give, for each of a subject's moves, the share of the cases that each count would get."""
-        moves, rows, size = self.moves[subject], len(self.model.cases), len(self.counts)
-        ranks, shares = np.argsort(subject.order), np.zeros((len(moves.values), size))
-        for at, found in enumerate(self.model.states(setting, subject, moves.edges)):
-            marks, ends = np.unique(moves.stretch(at, rows), return_inverse=True)
-            hit, cells = self._cells(found)
-            bins = np.searchsorted(marks, np.arange(rows), side="right")[ranks[hit]]
-            table = np.bincount(
-                bins * size + cells, self.model.cases.weights[hit], (len(marks) + 1) * size
-            )
-            running = table.reshape(-1, size).cumsum(axis=0)
-            low, high = ends.reshape(2, -1)
-            shares += running[high] - running[low]
-        return shares
+        moves = self.moves[subject]
+        shares = np.repeat(self._shares(setting)[:, None], len(moves.values), axis=1)
+        steps = self.model.steps(setting, subject, moves.edges)
+        for change, firsts in zip(steps, moves.first_ranks(), strict=True):
+            for found, sign in zip(change, (-1, 1), strict=True):
+                rows, cells = self._cells(found)
+                used, cells = np.unique(cells, return_inverse=True)
+                marks, starts = np.unique(firsts, return_inverse=True)
+                bins, width = np.searchsorted(marks, subject.ranks[rows], "right"), len(marks) + 1
+                weights = sign * self.model.cases.weights[rows]
+                table = np.bincount(cells * width + bins, weights, len(used) * width)
+                running = table.reshape(-1, width).cumsum(axis=1)
+                shares[used] += (running[:, -1:] - running)[:, starts]
+        return shares.T
 
-    def _cells(self, found: Evaluation) -> tuple[Indices, Indices]:
+    def _shares(self, setting: Numbers) -> Numbers:
+        """Give the share of the cases that each count gets in a setting."""
+        rows, cells = self._cells(self.model.run(setting))
+        return np.bincount(cells, self.model.cases.weights[rows], len(self.counts)).astype(float)
+
+    def _cells(self, found: Decided) -> tuple[Indices, Indices]:
         """Pair each row with each count of the evidence that it adds to."""
         decision = self.model.decision
-        rows, rules = self.model.firings(found)
+        rows, rules = found.firings()
         if decision.collects or not decision.type.outcomes:
             return rows, 2 * rules
         return rows, 2 * rules + is_right(decision, found, self.model.cases)
@@ -173,9 +182,7 @@ class _EvidenceSearch:
 
     def _divergence_of(self, choice: Choice) -> float:
         if (key := tuple(choice.values())) not in self._tried:
-            rows, cells = self._cells(self.model.run(self.setting(choice)))
-            shares = np.bincount(cells, self.model.cases.weights[rows], len(self.counts))
-            self._tried[key] = float(self._divergences(shares.astype(float)))
+            self._tried[key] = float(self._divergences(self._shares(self.setting(choice))))
         return self._tried[key]
 
     def _objective(self, choice: Choice) -> float:

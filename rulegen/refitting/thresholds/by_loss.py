@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulegen.model.columns import Numbers
+from rulegen.model.columns import Mask, Numbers
+from rulegen.refitting.decided import Decided
 from rulegen.refitting.losses import FlagLimit, Loss
 from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 from rulegen.refitting.thresholds.moves import joint_moves
 from rulegen.refitting.thresholds.rounding import digits_of, placed, roundest_cut
-from rulegen.targets.numpy.evaluate import Evaluation
 
 _CLEAR = 3.0  # A gain is clear if it is so many standard errors,
 _DECISIVE_SHARE = 0.6  # or this share of all the loss, as where the labels are all but exact.
@@ -38,6 +38,21 @@ class _Effects(NamedTuple):
     gains: Numbers
     variances: Numbers
     flagged: Numbers
+
+
+class _Standing(NamedTuple):
+    """Holds how a setting does, which is what moves from it are judged against.
+
+    `excess` is the share of the cases that are flagged beyond the budget. A `decisive` gain would
+    leave little of the loss.
+    """
+
+    losses: Numbers
+    flagged: Numbers
+    rules_used: Mask
+    mean_loss: float
+    decisive: float
+    excess: float
 
 
 @dataclass(frozen=True)
@@ -84,7 +99,7 @@ class LossSearch:
         setting = setting.copy()
         setting[subject.edges] = start[subject.edges]
         for _ in range(2 * len(subject.edges) + 1):
-            found = self.model.run(setting)
+            found = self._standing(setting)
             singly = (self._single_move(subject, edge, setting, found) for edge in subject.edges)
             proposals = filter(None, (*singly, self._joint_move(subject, setting, found)))
             total = self._mean_loss(setting)
@@ -96,20 +111,20 @@ class LossSearch:
             setting = best
         return setting
 
-    def _joint_move(
-        self, subject: Subject, setting: Numbers, found: Evaluation
-    ) -> _Proposal | None:
+    def _joint_move(self, subject: Subject, setting: Numbers, found: _Standing) -> _Proposal | None:
         """Propose the simplest factor or shift that gains nearly as much as any."""
         if len(subject.edges) < 2:
             return None
         moves = joint_moves(self.model, setting, subject)
         totals, largest = np.zeros((3, len(moves.values))), 0.0
-        for at, state in enumerate(self.model.states(setting, subject, moves.edges)):
-            changes = self._changes(found, state)
-            low, high = moves.stretch(at, len(self.model.cases))
-            running = _cumulative(changes[:, subject.order])
-            totals += running[:, high] - running[:, low]
-            largest = max(largest, self._largest_case_variance(changes))
+        steps = self.model.steps(setting, subject, moves.edges)
+        for change, firsts in zip(steps, moves.first_ranks(), strict=True):
+            before, after = (self._changes(found, each) for each in change)
+            ranks = subject.ranks[change.after.rows]
+            order = np.argsort(ranks)
+            running = _cumulative((after - before)[:, order])
+            totals += running[:, -1:] - running[:, np.searchsorted(ranks[order], firsts)]
+            largest = max(largest, self._largest_case_variance(after, change.after))
         gains = self._clear_gains(_Effects(totals[0], totals[1] + largest, totals[2]), found)
         if gains.max() <= 0:
             return None
@@ -118,7 +133,7 @@ class LossSearch:
         return _Proposal(float(gains.max()), moved)
 
     def _single_move(
-        self, subject: Subject, edge: int, setting: Numbers, found: Evaluation
+        self, subject: Subject, edge: int, setting: Numbers, found: _Standing
     ) -> _Proposal | None:
         """Propose the roundest value for one edge that gains nearly as much as any."""
         gaps, effects = self._cuts(subject, edge, setting, found)
@@ -133,63 +148,72 @@ class LossSearch:
         return _Proposal(float(gains.max()), roundest)
 
     def _cuts(
-        self, subject: Subject, edge: int, setting: Numbers, found: Evaluation
+        self, subject: Subject, edge: int, setting: Numbers, found: _Standing
     ) -> tuple[Numbers, _Effects]:
         """Try one edge in each gap between the values of the rows that it makes a difference to."""
-        under, over = (self._changes(found, s) for s in self.model.states(setting, subject, [edge]))
-        rows = subject.order[(under != over).any(axis=0)[subject.order]]
-        totals = _cumulative(under[:, rows] - over[:, rows]) + over.sum(axis=1, keepdims=True)
-        totals[1] += max(self._largest_case_variance(under), self._largest_case_variance(over))
+        (_, first), (below, above) = self.model.steps(setting, subject, [edge])
+        start, under, over = (self._changes(found, each) for each in (first, below, above))
+        kept = np.flatnonzero((under != over).any(axis=0))
+        kept = kept[np.argsort(subject.ranks[above.rows[kept]])]
+        rows, running = above.rows[kept], _cumulative((under - over)[:, kept])
+        totals = start.sum(axis=1, keepdims=True) + running - running[:, -1:]
+        totals[1] += max(map(self._largest_case_variance, (start, over), (first, above)))
         values = subject.values[rows].clip(*self.model.limits(setting, edge))
         cuts = np.flatnonzero(np.diff(values) > 0) + 1
         cuts = cuts[np.minimum(cuts, len(rows) - cuts) >= _KEPT_SHARE * len(rows)]
         return np.column_stack([values[cuts - 1], values[cuts]]), _Effects(*totals[:, cuts])
 
-    def _changes(self, old: Evaluation, new: Evaluation) -> Numbers:
-        """Give a line for each field of `_Effects`, with what each row adds to it."""
-        cases, gains = self.model.cases, self.loss(old) - self.loss(new)
-        flagged = self.budget.flagged(new) * 1.0 - self.budget.flagged(old) if self.budget else 0
-        return np.array([cases.weights * gains, cases.squares * gains**2, cases.weights * flagged])
+    def _standing(self, setting: Numbers) -> _Standing:
+        found, weights = self.model.run(setting), self.model.cases.weights
+        losses, flagged = self.loss(found), self._flagged(found)
+        mean = float(weights @ losses)
+        decisive = _DECISIVE_SHARE * mean if losses.min() >= 0 else inf
+        excess = float(weights @ flagged) - self.budget.share if self.budget else -inf
+        return _Standing(losses, flagged, self.model.rules_used(found), mean, decisive, excess)
 
-    def _largest_case_variance(self, changes: Numbers) -> float:
+    def _flagged(self, found: Decided) -> Numbers:
+        marks = self.budget.flagged(found) if self.budget else np.zeros(len(found.rows))
+        return marks.astype(np.float64)
+
+    def _changes(self, old: _Standing, new: Decided) -> Numbers:
+        """Give a line for each field of `_Effects`, with what each row of `new` adds to it."""
+        weights, squares = self.model.cases.weights[new.rows], self.model.cases.squares[new.rows]
+        gains = old.losses[new.rows] - self.loss(new)
+        flagged = self._flagged(new) - old.flagged[new.rows]
+        return np.array([weights * gains, squares * gains**2, weights * flagged])
+
+    def _largest_case_variance(self, changes: Numbers, found: Decided) -> float:
         """Give the most that one case adds to a variance.
 
         Every variance gets it, since a few rows may happen to lack the rare and costly case.
         """
-        return float((changes[1] / self.model.cases.counts).max())
+        return float((changes[1] / self.model.cases.counts[found.rows]).max(initial=0))
 
-    def _clear_gains(self, effects: _Effects, found: Evaluation) -> Numbers:
+    def _clear_gains(self, effects: _Effects, found: _Standing) -> Numbers:
         """Set to 0 the gains that are slight, that chance could give, or that break the budget."""
         gains, variances, flagged = effects
-        bar = np.minimum(_CLEAR * np.sqrt(variances.clip(min=0)), self._decisive_gain(found))
-        bar = bar.clip(min=_WORTHWHILE * abs(self.model.cases.weights @ self.loss(found)))
+        bar = np.minimum(_CLEAR * np.sqrt(variances.clip(min=0)), found.decisive)
+        bar = bar.clip(min=_WORTHWHILE * abs(found.mean_loss))
         is_affordable = flagged <= self._room(found) + _TINY
         return np.asarray(gains * ((gains > bar + _TINY) & is_affordable))
 
-    def _decisive_gain(self, found: Evaluation) -> float:
-        """Give the gain that would leave little of the loss, if the loss cannot go below 0."""
-        losses = self.loss(found)
-        return (
-            _DECISIVE_SHARE * float(self.model.cases.weights @ losses) if losses.min() >= 0 else inf
-        )
-
-    def _least_equivalent_gain(self, best: float, found: Evaluation) -> float:
+    def _least_equivalent_gain(self, best: float, found: _Standing) -> float:
         """Give the least gain that is as good as the `best`. Exact labels leave no room."""
-        is_exact = best * _DECISIVE_SHARE > self._decisive_gain(found) * (1 - _FOR_ROUNDNESS)
+        is_exact = best * _DECISIVE_SHARE > found.decisive * (1 - _FOR_ROUNDNESS)
         return best * (1 - (1e-9 if is_exact else _FOR_ROUNDNESS))
 
     def _within_budget(self, setting: Numbers) -> Numbers:
         """Tighten the edges that give up least for the cases they free, until the budget holds."""
-        while (excess := self._excess(found := self.model.run(setting))) > _TINY:
+        while (excess := (found := self._standing(setting)).excess) > _TINY:
             proposals = self._keeping_every_rule(self._tightenings(setting, found, excess), found)
-            tighter = (s for s in proposals if self._excess(self.model.run(s)) < excess - _TINY)
+            tighter = (s for s in proposals if self._standing(s).excess < excess - _TINY)
             if (best := next(tighter, None)) is None:
                 break
             setting = best
         return setting
 
     def _tightenings(
-        self, setting: Numbers, found: Evaluation, excess: float
+        self, setting: Numbers, found: _Standing, excess: float
     ) -> Iterator[_Proposal]:
         """Propose for each edge the cut that frees just enough cases, or half of all it could."""
         for subject in self.model.subjects:
@@ -201,25 +225,18 @@ class LossSearch:
                     yield _Proposal(gains[at] / min(-flagged[at], excess), moved)
 
     def _keeping_every_rule(
-        self, proposals: Iterator[_Proposal], found: Evaluation
+        self, proposals: Iterator[_Proposal], found: _Standing
     ) -> Iterator[Numbers]:
         """Yield the settings that leave every rule some of its cases, the greatest gain first."""
-        used = self.model.rules_used(found)
         for _, setting in sorted(proposals, key=lambda proposal: -round(proposal.gain, 12)):
-            if self.model.rules_used(self.model.run(setting))[used].all():
+            if self.model.rules_used(self.model.run(setting))[found.rules_used].all():
                 yield setting
 
-    def _excess(self, found: Evaluation) -> float:
-        """Give the share of the cases that are flagged beyond the budget."""
-        if self.budget is None:
-            return -inf
-        return float(self.model.cases.weights @ self.budget.flagged(found)) - self.budget.share
-
-    def _room(self, found: Evaluation) -> float:
+    def _room(self, found: _Standing) -> float:
         """Give the further share that may be flagged: none, unless far fewer are than before."""
         if self.budget is None:
             return inf
-        spare = self.budget.usual - self.budget.share - self._excess(found)
+        spare = self.budget.usual - self.budget.share - found.excess
         return spare if spare > _SPARE * self.budget.usual else 0
 
     def _mean_loss(self, setting: Numbers) -> float:
@@ -228,4 +245,4 @@ class LossSearch:
 
 def _cumulative(changes: Numbers) -> Numbers:
     """Add up each line of `changes` over the first 0, 1, 2, … rows."""
-    return np.pad(changes.cumsum(axis=1), ((0, 0), (1, 0)))
+    return np.hstack([np.zeros((len(changes), 1)), changes.cumsum(axis=1)])

@@ -1,21 +1,23 @@
 """Treats a decision as a model whose parameters are its thresholds."""
 
-from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from rulegen.language.parser import parse
 from rulegen.language.rewrite import edited
-from rulegen.model.columns import Column, Indices, Mask, Numbers
+from rulegen.model.columns import Indices, Mask, Numbers
 from rulegen.model.expressions import Expression
 from rulegen.model.statements import Decision
 from rulegen.model.types import Type
 from rulegen.plan.lower import lower
 from rulegen.refitting.cases import LabelledCases
+from rulegen.refitting.decided import Decided
 from rulegen.refitting.numbers import Place, RuleText, WrittenNumber
 from rulegen.refitting.thresholds.edges import LARGEST, Edge, edges_of, ordered_pairs
-from rulegen.targets.numpy.evaluate import Evaluation, evaluate
+from rulegen.refitting.thresholds.runners import Change, run_with, runner_for
 
 # A cut this near a value, as a share of its size, is taken to be on it, as it is on paper.
 ON_PAPER = 1e-12
@@ -26,8 +28,9 @@ class Subject:
 
     def __init__(self, expression: Expression, values: Numbers, edges: list[int]) -> None:
         self.expression, self.values, self.edges = expression, values, edges
-        self.order = np.argsort(values, kind="stable")  # blanks come last
-        self.known = values[self.order[: np.count_nonzero(~np.isnan(values))]]
+        order = np.argsort(values, kind="stable")  # blanks come last
+        self.ranks = np.argsort(order)
+        self.known = values[order[: np.count_nonzero(~np.isnan(values))]]
 
     @property
     def type(self) -> Type:
@@ -62,9 +65,17 @@ class ThresholdModel:
         """Make parameters of the thresholds in the `let`s and decisions that are in `names`."""
         self._rules, self.decision, self.cases = rules, decision, cases
         thresholds = [each for each in rules.thresholds if each.place.name in names]
-        self._inputs = {each.span: f"refitted threshold {each.span.start}" for each in thresholds}
-        spans = {each.subject: each.subject_span for each in thresholds}
-        lets = {subject: f"refitted subject {at}" for at, subject in enumerate(spans)}
+        by_subject = defaultdict(list)
+        for each in thresholds:
+            by_subject[each.subject].append(each)
+        lets = {subject: f"refitted subject {at}" for at, subject in enumerate(by_subject)}
+        spans = {subject: own[-1].subject_span for subject, own in by_subject.items()}
+        # Thresholds that always move together share an input, so a repeated test is run once.
+        self._inputs = {
+            each.span: f"threshold {each.value} of {lets[subject]} {each.place in frozen}"
+            for subject, own in by_subject.items()
+            for each in own
+        }
         # Tests give their inputs by position, and a `version` line must come first.
         dropped = (each.span for each in (*rules.book.tests, rules.book.version) if each)
         edits = [(span, f" `{name}` ") for span, name in self._inputs.items()]
@@ -75,15 +86,13 @@ class ThresholdModel:
             *(f"let `{lets[s]}` = {rules.text[slice(*span)]}" for s, span in spans.items()),
         ]
         book = parse("\n".join(lines))
-        self._plan = lower(book, [decision.name])
-        given = self._columns((each, each.value) for each in thresholds)
-        values = evaluate(lower(book, lets.values()), given, len(cases)).columns
+        given = {self._inputs[each.span]: each.value for each in thresholds}
+        values = run_with(lower(book, lets.values()), cases, given).columns
         self.edges: list[Edge] = []
         self.subjects: list[Subject] = []
         for expression, name in lets.items():
             column = np.asarray(values[name], dtype=float).clip(-LARGEST, LARGEST)
-            own = [each for each in thresholds if each.subject == expression]
-            edges = edges_of(own, column, frozen)
+            edges = edges_of(by_subject[expression], column, frozen)
             free = [at for at, edge in enumerate(edges, len(self.edges)) if not edge.is_fixed]
             self.edges += edges
             if free and np.fmin.reduce(column) < np.fmax.reduce(column):
@@ -91,26 +100,27 @@ class ThresholdModel:
         self.written = np.array([edge.lead.value for edge in self.edges])
         pairs = sorted(ordered_pairs(rules.book, self.edges))
         self._lower, self._higher = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+        self._runner, self._setting = runner_for(book, decision.name, cases, given), self.written
 
-    def run(self, setting: Numbers) -> Evaluation:
+    def run(self, setting: Numbers) -> Decided:
         """Evaluate the decision on the cases, with the thresholds of a setting."""
-        return evaluate(self._plan, self._columns(self._numbers(setting)), len(self.cases))
+        self._change_to(setting)
+        return self._runner.decided()
 
     def text_at(self, setting: Numbers) -> RuleText:
         """Give the file with a setting written into it."""
-        return self._rules.with_values(dict(self._numbers(setting)))
+        return self._rules.with_values(dict(self._numbers(setting, self.written)))
 
-    def _numbers(self, setting: Numbers) -> Iterator[tuple[WrittenNumber, float]]:
-        """Give the value that each threshold has in a setting."""
-        for edge, value in zip(self.edges, setting.tolist(), strict=True):
-            yield from edge.values_at(value)
+    def _change_to(self, setting: Numbers) -> Change:
+        numbers = self._numbers(setting, self._setting)
+        change = self._runner.update({self._inputs[each.span]: value for each, value in numbers})
+        self._setting = setting.copy()
+        return change
 
-    def firings(self, found: Evaluation) -> tuple[Indices, Indices]:
-        """Pair each row with each rule that fires on it. One past the last rule stands for none."""
-        if not self.decision.collects:
-            return np.arange(len(self.cases)), found.fired(self.decision.name).astype(np.intp)
-        rules, rows = np.nonzero(np.array(list(found.matched(self.decision.name))))
-        return rows, rules
+    def _numbers(self, setting: Numbers, old: Numbers) -> Iterator[tuple[WrittenNumber, float]]:
+        """Give the value in a setting of each threshold whose edge is not where it was."""
+        for at in np.flatnonzero(setting != old).tolist():
+            yield from self.edges[at].values_at(float(setting[at]))
 
     def limits(
         self, setting: Numbers, edge: int, moving: Sequence[int] = ()
@@ -123,24 +133,16 @@ class ThresholdModel:
     def is_in_order(self, setting: Numbers) -> bool:
         return bool((setting[self._lower] < setting[self._higher]).all())
 
-    def states(
-        self, setting: Numbers, subject: Subject, edges: Sequence[int]
-    ) -> Iterator[Evaluation]:
-        """Run the cases as if each lay below all the `edges`, then above the first, and so on."""
+    def steps(self, setting: Numbers, subject: Subject, edges: Sequence[int]) -> Iterator[Change]:
+        """Change from a setting to every case lying below all `edges`, then above each in turn."""
         low, high = subject.known[[0, -1]]
         margin = 2 + high - low + (0 if subject.type.is_temporal else abs(low) + abs(high))
         forced = setting.copy()
-        forced[list(edges)] = high + margin
-        yield self.run(forced)
-        for edge in edges:
-            forced[edge] = low - margin
-            yield self.run(forced)
+        for moved, value in [(edges, high + margin), *(([e], low - margin) for e in edges)]:
+            self._change_to(forced)
+            forced[list(moved)] = value
+            yield self._change_to(forced)
 
-    def rules_used(self, found: Evaluation) -> Mask:
+    def rules_used(self, found: Decided) -> Mask:
         count = len(self.decision.rules)
-        return np.bincount(self.firings(found)[1], minlength=count)[:count] > 0
-
-    def _columns(self, numbers: Iterable[tuple[WrittenNumber, float]]) -> dict[str, Column]:
-        rows = len(self.cases)
-        own = {self._inputs[each.span]: np.full(rows, value) for each, value in numbers}
-        return {**self.cases.inputs, **own}
+        return np.bincount(found.firings()[1], minlength=count)[:count] > 0

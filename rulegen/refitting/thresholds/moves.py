@@ -28,10 +28,9 @@ class Moves(NamedTuple):
     values: Numbers
     rows_below: Indices
 
-    def stretch(self, edges: int, rows: int) -> tuple[Indices, Indices]:
-        """Give for each move the span of sorted rows that have exactly `edges` edges below."""
-        bounds = np.pad(self.rows_below, ((0, 0), (1, 1)), constant_values=(0, rows))
-        return bounds[:, edges], bounds[:, edges + 1]
+    def first_ranks(self) -> Indices:
+        """Give for each of the model's `steps` the rank from which each move has rows take it."""
+        return np.pad(self.rows_below.T, ((1, 0), (0, 0)))
 
 
 def joint_moves(model: ThresholdModel, setting: Numbers, subject: Subject) -> Moves:
