@@ -9,8 +9,8 @@ from rulegen.support.errors import RulegenError
 from rulegen.support.options import Flag, given, mention, options
 from rulegen.tables.options import DATA, require_data
 
-_RULES = Flag("A rule file, which need not exist yet.", "[RULES]", str, is_argument=True)
-_DATA = DATA._replace(help="A table to judge rules on, or to learn them from.", metavar="[DATA]")
+_RULES = Flag("A rule file, which need not exist yet.", "RULES", str, is_argument=True)
+_DATA = DATA._replace(help="A table to judge rules on, or to learn them from.")
 
 
 @options

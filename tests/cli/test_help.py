@@ -19,7 +19,7 @@ SERVERS = {"edit", "lsp"}  # they run until they are stopped, and have tests of 
 def test_help_names_no_python_type(cli, command):
     status, shown, _ = cli(*command.split(), "--help")
     assert status == 0
-    assert re.findall(r"<\w+[>|]|\{\w+|\bNone\b", shown) == []
+    assert re.findall(r"<\w+[>|]|\{\w+|\[\[|\bNone\b", shown) == []
 
 
 def test_only_an_option_that_takes_a_value_shows_one(cli):
