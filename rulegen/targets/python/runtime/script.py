@@ -261,13 +261,11 @@ def convert_dates(name: str, cells: Sequence[str], table: CsvTable) -> Sequence[
     days += "|%d %b %Y|%d %B %Y|%d-%b-%Y|%d-%b-%y|%b %d, %Y|%B %d, %Y|%d/%m/%y|%m/%d/%y"
     written = set(filter(None, map(read_word, cells)))
     parts = {word: [*re.split("(" + TIME_OF_DAY + ")$", word), ""] for word in written}
-    readings = []
+    readings, distinct = [], {part[0] for part in parts.values()}
     for form in days.split("|"):
         with suppress(ValueError):
-            dates = {day: datetime.strptime(day, form).date() for day, *_ in parts.values()}
-            readings.append(
-                {word: f"{dates[day]}{time}" for word, (day, time, *_) in parts.items()}
-            )
+            dates = {day: str(datetime.strptime(day, form).date()) for day in distinct}
+            readings.append({word: dates[part[0]] + part[1] for word, part in parts.items()})
     if any(reading != readings[0] for reading in readings):
         raise ValueError(f"`{name}` is ambiguous: the day or the month may come first")
     return [readings[0].get(read_word(cell) or "") for cell in cells] if readings else cells
