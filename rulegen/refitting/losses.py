@@ -85,7 +85,7 @@ def _number_loss(decision: Decision, cases: LabelledCases, start: Decided) -> Lo
 def _ranking_loss(decision: Decision, cases: LabelledCases, start: Decided) -> Loss:
     """Give the log loss of each rule's rate: that of its evidence, or else of these cases."""
     events = _is_first(decision, cases.labels).astype(float)
-    fired, size = start.fired, len(decision.rules) + 2
+    fired, size = start.firings().rules, len(decision.rules) + 2
     totals = np.bincount(fired, cases.weights, size) * cases.sample_size
     hits = np.bincount(fired, cases.weights * events, size) * cases.sample_size
     if counts := _evidence_counts(decision):
@@ -95,7 +95,8 @@ def _ranking_loss(decision: Decision, cases: LabelledCases, start: Decided) -> L
     rates = (hits + _PRIOR_CASES * overall) / (totals + _PRIOR_CASES)
     odds = np.log(rates / (1 - rates))
     intercept, slope = calibration(odds[fired], events, cases, is_logistic=True)
-    return lambda found: log_losses((intercept + slope * odds)[found.fired], events[found.rows])
+    fitted = intercept + slope * odds
+    return lambda found: log_losses(fitted[found.firings().rules], events[found.rows])
 
 
 def _budget_loss(decision: Decision, cases: LabelledCases, goal: Goal) -> Loss:

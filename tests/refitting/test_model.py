@@ -38,15 +38,17 @@ DECISIONS = {
     "numbers": ("decide d: number", ("1", "2.5", "-3"), ["else 0"]),
     "calculated": ("decide d: number", ("a", "2 * b"), ["else 0"]),
     "sum": ("decide sum d: number", ("1", "2", "-3"), ["always 7"]),
+    "sum with else": ("decide sum d: number", ("1", "2"), ["else 7"]),
+    "fractions": ("decide sum d: number", ("0.1", "0.7"), []),
     "max": ("decide max d: number", ("1", "2", "-3"), []),
 }
 
 
 def plain(found):
-    outcomes = found.outcomes
+    outcomes, fired = found.outcomes, np.array(found.firings()).tolist()
     if isinstance(outcomes, Texts):
-        return [[*outcomes.words, None][code] for code in outcomes.codes], found.fired.tolist()
-    return np.nan_to_num(outcomes, nan=-99).tolist(), found.fired.tolist()
+        return [[*outcomes.words, None][code] for code in outcomes.codes], fired
+    return np.nan_to_num(outcomes, nan=-99).tolist(), fired
 
 
 @pytest.mark.parametrize("count", [1, 8, 21])

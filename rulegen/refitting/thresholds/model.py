@@ -16,8 +16,9 @@ from rulegen.plan.lower import lower
 from rulegen.refitting.cases import LabelledCases
 from rulegen.refitting.decided import Decided
 from rulegen.refitting.numbers import Place, RuleText, WrittenNumber
+from rulegen.refitting.thresholds.conditions import run_with
 from rulegen.refitting.thresholds.edges import LARGEST, Edge, edges_of, ordered_pairs
-from rulegen.refitting.thresholds.runners import Change, run_with, runner_for
+from rulegen.refitting.thresholds.runners import Change, runner_for
 
 # A cut this near a value, as a share of its size, is taken to be on it, as it is on paper.
 ON_PAPER = 1e-12
@@ -134,15 +135,17 @@ class ThresholdModel:
         return bool((setting[self._lower] < setting[self._higher]).all())
 
     def steps(self, setting: Numbers, subject: Subject, edges: Sequence[int]) -> Iterator[Change]:
-        """Change from a setting to every case lying below all `edges`, then above each in turn."""
+        """Change from a setting to every case lying below all `edges`, then above each in turn.
+
+        The model must run nothing else until the last step has been taken.
+        """
         low, high = subject.known[[0, -1]]
         margin = 2 + high - low + (0 if subject.type.is_temporal else abs(low) + abs(high))
-        forced = setting.copy()
+        self._change_to(forced := setting.copy())
         for moved, value in [(edges, high + margin), *(([e], low - margin) for e in edges)]:
-            self._change_to(forced)
             forced[list(moved)] = value
             yield self._change_to(forced)
 
     def rules_used(self, found: Decided) -> Mask:
         count = len(self.decision.rules)
-        return np.bincount(found.firings()[1], minlength=count)[:count] > 0
+        return np.bincount(found.firings().rules, minlength=count)[:count] > 0

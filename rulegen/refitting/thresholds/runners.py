@@ -1,62 +1,53 @@
 """Runs a decision again and again, on cases of which only a few inputs change each time."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rulegen.model.book import RuleBook
-from rulegen.model.columns import Column, Indices
-from rulegen.model.expressions import Compare, Expression, Name, number, terms
-from rulegen.model.statements import Decision, Input, Let
+from rulegen.model.columns import Column, Indices, Numbers
+from rulegen.model.expressions import Compare, Name, number
+from rulegen.model.statements import Decision, Input
 from rulegen.model.types import NUMBER
 from rulegen.plan.lower import lower
-from rulegen.plan.steps import Plan
 from rulegen.refitting.cases import LabelledCases
-from rulegen.refitting.decided import Decided
-from rulegen.targets.numpy.evaluate import Evaluation, evaluate
-
-Bits = NDArray[np.uint8]  # a bit for each case
-_Item = TypeVar("_Item")
-
-_REMEMBERED = 4  # The cache has room for so many results for each test.
+from rulegen.refitting.decided import Decided, FiredRules
+from rulegen.refitting.thresholds.conditions import Bits, Conditions, Parameters, run_with, unpacked
+from rulegen.targets.numpy.evaluate import evaluate
 
 
 class Change(NamedTuple):
-    """Holds what the same rows get `before` and `after`. No other row gets anything new."""
+    """Holds what the same rows get `before` and `after`. No other row gets anything new.
+
+    The firings of a rule that has not changed may be left out of both.
+    """
 
     before: Decided
     after: Decided
 
 
 def runner_for(
-    book: RuleBook, name: str, cases: LabelledCases, parameters: Mapping[str, float]
-) -> "PlanRunner | FirstMatchRunner":
-    """Start to run a decision. The `parameters` are inputs that have one value for all cases."""
+    book: RuleBook, name: str, cases: LabelledCases, parameters: Parameters
+) -> "PlanRunner | FirstMatchRunner | PointsRunner":
+    """Start to run a decision, on as few rules and rows after each change as its kind allows."""
     decision = book.decision_named(name).outputs[0]
-    is_lookup = decision.stops_at_first and decision.has_fixed_outcomes
-    return (FirstMatchRunner if is_lookup else PlanRunner)(book, decision, cases, parameters)
-
-
-def run_with(plan: Plan, cases: LabelledCases, parameters: Mapping[str, float]) -> Evaluation:
-    names = (input.name for input in plan.inputs if input.name in parameters)
-    columns = {name: np.full(len(cases), parameters[name]) for name in names}
-    return evaluate(plan, {**cases.inputs, **columns}, len(cases))
+    if decision.has_fixed_outcomes:
+        outcomes = _outcomes_by_rule(decision)
+        if decision.stops_at_first:
+            return FirstMatchRunner(Conditions(book, decision, cases, parameters), outcomes)
+        is_plain_sum = decision.policy == "sum" and "else" not in decision.rule_ids
+        if is_plain_sum and _add_up_exactly(points := np.asarray(outcomes)[:-1]):
+            return PointsRunner(Conditions(book, decision, cases, parameters), points)
+    return PlanRunner(book, decision, cases, parameters)
 
 
 class PlanRunner:
     """Runs the whole plan after each change, which suits any decision."""
 
     def __init__(
-        self,
-        book: RuleBook,
-        decision: Decision,
-        cases: LabelledCases,
-        parameters: Mapping[str, float],
+        self, book: RuleBook, decision: Decision, cases: LabelledCases, parameters: Parameters
     ) -> None:
         self._plan, self._decision, self._cases = lower(book, [decision.name]), decision, cases
         self._parameters = dict(parameters)
@@ -65,7 +56,7 @@ class PlanRunner:
     def decided(self) -> Decided:
         return self._decided
 
-    def update(self, parameters: Mapping[str, float]) -> Change:
+    def update(self, parameters: Parameters) -> Change:
         before = self._decided
         if parameters:
             self._parameters.update(parameters)
@@ -76,62 +67,63 @@ class PlanRunner:
         return Decided.of(self._decision, run_with(self._plan, self._cases, self._parameters))
 
 
-class FirstMatchRunner:
-    """Runs only the tests that read a changed parameter, and follows only the rows that they turn.
+class PointsRunner:
+    """Runs a scorecard, by adding and taking away the points of the rules that turn."""
 
-    A *test* is one of the parts that `and` joins. The first true rule must fix the outcome.
-    """
-
-    def __init__(
-        self,
-        book: RuleBook,
-        decision: Decision,
-        cases: LabelledCases,
-        parameters: Mapping[str, float],
-    ) -> None:
-        self._cases, self._parameters = cases, dict(parameters)
-        tests: dict[Expression, int] = {}
-        conditions = (terms(rule.condition) if rule.condition else [] for rule in decision.rules)
-        self._tests_of = [[tests.setdefault(t, len(tests)) for t in each] for each in conditions]
-        lets = [Let(f"refitted test {at}", test) for test, at in tests.items()]
-        book = RuleBook((*book.statements, *lets))
-        self._plans = [lower(book, [let.name]) for let in lets]
-        self._reads = [[i.name for i in p.inputs if i.name in parameters] for p in self._plans]
-        self._tests_reading, self._rules_with = _inverted(self._reads), _inverted(self._tests_of)
-        self._passing = lru_cache(_REMEMBERED * len(tests))(self._run_test)
-        self._outcomes = _outcomes_by_rule(decision)
-        self._passed = np.zeros((len(tests), (len(cases) + 7) // 8), dtype=np.uint8)
-        self._matches = _SegmentTree(len(decision.rules), len(cases))
-        self._retest(set(tests.values()), set(range(len(decision.rules))))
-        self._fired = self._matches.first(np.arange(len(cases)))
+    def __init__(self, conditions: Conditions, points: Numbers) -> None:
+        self._conditions, self._points, self._rows = conditions, points, conditions.rows
+        self._matched = conditions.matched(range(len(points)))
+        self._totals = np.zeros(self._rows)
+        for rule, bits in self._matched.items():
+            self._totals += points[rule] * unpacked(bits, self._rows)
 
     def decided(self) -> Decided:
-        return self._decided(np.arange(len(self._cases)))
+        return self._decided(np.arange(self._rows), dict(self._matched))
 
-    def update(self, parameters: Mapping[str, float]) -> Change:
-        self._parameters.update(parameters)
-        tests = {test for name in parameters for test in self._tests_reading[name]}
-        rows = self._retest(tests, {rule for test in tests for rule in self._rules_with[test]})
+    def update(self, parameters: Parameters) -> Change:
+        new = self._conditions.update(parameters)
+        old = {rule: self._matched[rule] for rule in new}
+        turned = {at: np.flatnonzero(unpacked(old[at] ^ new[at], self._rows)) for at in new}
+        is_turned = np.zeros(self._rows, dtype=bool)
+        for rows in turned.values():
+            is_turned[rows] = True
+        before = self._decided(np.flatnonzero(is_turned), old)
+        for rule, rows in turned.items():
+            signs = np.where(unpacked(new[rule], self._rows)[rows], 1, -1)
+            self._totals[rows] += signs * self._points[rule]
+        self._matched |= new
+        return Change(before, self._decided(before.rows, new))
+
+    def _decided(self, rows: Indices, matched: Mapping[int, Bits]) -> Decided:
+        def firings() -> FiredRules:
+            masks = ((rule, unpacked(bits, self._rows)[rows]) for rule, bits in matched.items())
+            positions, rules = FiredRules.of(masks)
+            return FiredRules(rows[positions], rules)
+
+        return Decided(rows, self._totals[rows], firings)
+
+
+class FirstMatchRunner:
+    """Runs a list or tree, by finding the first true rule again for the rows on which one turns."""
+
+    def __init__(self, conditions: Conditions, outcomes: Column) -> None:
+        self._conditions, self._outcomes, rules = conditions, outcomes, len(outcomes) - 1
+        self._matches = _SegmentTree(rules, conditions.rows)
+        self._matches.update(conditions.matched(range(rules)))
+        self._fired = self._matches.first(np.arange(conditions.rows))
+
+    def decided(self) -> Decided:
+        return self._decided(np.arange(len(self._fired)))
+
+    def update(self, parameters: Parameters) -> Change:
+        rows = self._matches.update(self._conditions.update(parameters))
         before = self._decided(rows)
         self._fired[rows] = self._matches.first(rows)
         return Change(before, self._decided(rows))
 
     def _decided(self, rows: Indices) -> Decided:
-        fired = self._fired[rows]
-        return Decided(rows, self._outcomes[fired], fired)
-
-    def _retest(self, tests: set[int], rules: set[int]) -> Indices:
-        """Run some tests and the rules that have them, and give the rows on which a rule turned."""
-        for test in tests:
-            self._passed[test] = self._passing(test, *map(self._parameters.get, self._reads[test]))
-        return self._matches.update(
-            {rule: np.bitwise_and.reduce(self._passed[self._tests_of[rule]]) for rule in rules}
-        )
-
-    def _run_test(self, test: int, *values: float) -> Bits:
-        parameters = dict(zip(self._reads[test], values, strict=True))
-        (truths,) = run_with(self._plans[test], self._cases, parameters).columns.values()
-        return np.packbits(truths == 1, bitorder="little")
+        fired = FiredRules(rows, self._fired[rows])
+        return Decided(rows, self._outcomes[fired.rules], lambda: fired)
 
 
 class _SegmentTree:
@@ -155,7 +147,7 @@ class _SegmentTree:
         for _ in range(self._depth - 1):
             for node in (changed := {each // 2 for each in changed}):
                 np.bitwise_or(nodes[2 * node], nodes[2 * node + 1], out=nodes[node])
-        return np.flatnonzero(np.unpackbits(turned, count=self._rows, bitorder="little").view(bool))
+        return np.flatnonzero(unpacked(turned, self._rows))
 
     def first(self, rows: Indices) -> Indices:
         """Give the first rule that matches each of the rows."""
@@ -178,10 +170,6 @@ def _outcomes_by_rule(decision: Decision) -> Column:
     return found.outcomes(decision.name)
 
 
-def _inverted(lists: list[list[_Item]]) -> dict[_Item, list[int]]:
-    """Give for each item the positions of the lists that have it."""
-    positions = defaultdict(list)
-    for at, items in enumerate(lists):
-        for item in items:
-            positions[item].append(at)
-    return positions
+def _add_up_exactly(amounts: Numbers) -> bool:
+    """Tell whether the amounts can be added and taken away in any order with no rounding."""
+    return bool((np.abs(amounts) <= 2**53 / (len(amounts) + 1)).all() and not (amounts % 1).any())
