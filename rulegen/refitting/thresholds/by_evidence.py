@@ -10,19 +10,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rulegen.model.columns import Indices, Numbers
+from rulegen.model.columns import Indices, Mask, Numbers
 from rulegen.model.statements import Decision, Evidence
 from rulegen.refitting.decided import Decided
 from rulegen.refitting.losses import Loss, is_right
 from rulegen.refitting.thresholds.model import Subject, ThresholdModel
 from rulegen.refitting.thresholds.moves import COMMON_FACTORS, Moves, joint_moves
 from rulegen.refitting.thresholds.rounding import placed
+from rulegen.support.parallel import slices
 
 # What it costs to move a subject, in nats: by a new factor, or by one that another has too.
 _NEW_MOVE, _SAME_MOVE, _DIGIT = 6.0, 2.0, 0.7
 _MOST_PASSES, _RESTARTS = 4, 2
 _CONTRADICTED = 1.0  # A move is undone if that lowers the loss by so many standard errors.
 _CONFIRMED = 2.0  # However much else has changed, a gain of so many standard errors is enough.
+_BLOCK = 8  # So many counts, for all of a subject's moves, stay in the processor's cache.
 
 # The position, among its `Moves`, of the move that each subject makes.
 Choice = dict[Subject, int]
@@ -130,7 +132,7 @@ class _EvidenceSearch:
         others, moves = choice | {subject: 0}, self.moves[subject]
         key = subject, tuple(others.values())
         if key not in self._swept:
-            self._swept[key] = self._divergences(self._sweep(subject, self.setting(others)))
+            self._swept[key] = self._sweep(subject, self.setting(others))
         is_same = np.isin(moves.factors, [self._factor(each, others) for each in others])
         costs = np.where(
             is_same & (moves.factors != 1), _SAME_MOVE, _NEW_MOVE + _DIGIT * moves.digits
@@ -140,21 +142,27 @@ class _EvidenceSearch:
         return int(totals.argmin()), float(totals[choice[subject]] - totals.min())
 
     def _sweep(self, subject: Subject, setting: Numbers) -> Numbers:
-        """Give, for each of a subject's moves, the share of the cases that each count would get."""
-        moves = self.moves[subject]
-        shares = np.repeat(self._shares(setting)[:, None], len(moves.values), axis=1)
+        """Give the divergence after each of a subject's moves."""
+        moves, shares = self.moves[subject], self._shares(setting)
+        added = np.zeros((len(shares), len(moves.values)))
+        is_reached = np.zeros(len(shares), dtype=bool)
         steps = self.model.steps(setting, subject, moves.edges)
         for change, firsts in zip(steps, moves.first_ranks(), strict=True):
-            for found, sign in zip(change, (-1, 1), strict=True):
-                rows, cells = self._cells(found)
-                used, cells = np.unique(cells, return_inverse=True)
-                marks, starts = np.unique(firsts, return_inverse=True)
-                bins, width = np.searchsorted(marks, subject.ranks[rows], "right"), len(marks) + 1
-                weights = sign * self.model.cases.weights[rows]
-                table = np.bincount(cells * width + bins, weights, len(used) * width)
-                running = table.reshape(-1, width).cumsum(axis=1)
-                shares[used] += (running[:, -1:] - running)[:, starts]
-        return shares.T
+            (left, old), (entered, new) = map(self._cells, change)
+            rows = np.r_[left, entered]
+            used, cells = np.unique(np.r_[old, new], return_inverse=True)
+            weights = np.r_[-self.model.cases.weights[left], self.model.cases.weights[entered]]
+            marks, starts = np.unique(firsts, return_inverse=True)
+            bins, width = np.searchsorted(marks, subject.ranks[rows], "right"), len(marks) + 1
+            table = np.bincount(cells * width + bins, weights, len(used) * width)
+            running = table.reshape(-1, width).cumsum(axis=1)
+            added[used] += (running[:, -1:] - running).take(starts, axis=1)
+            is_reached[used] = True
+        totals = np.repeat(self._divergence(shares[~is_reached], ~is_reached), len(moves.values))
+        reached = np.flatnonzero(is_reached)
+        for cells in (reached[block] for block in slices(len(reached), _BLOCK)):
+            totals += self._divergence(shares[cells] + added[cells].T, cells)
+        return totals
 
     def _shares(self, setting: Numbers) -> Numbers:
         """Give the share of the cases that each count gets in a setting."""
@@ -169,11 +177,11 @@ class _EvidenceSearch:
             return rows, 2 * rules
         return rows, 2 * rules + is_right(decision, found, self.model.cases)
 
-    def _divergences(self, shares: Numbers) -> Numbers:
-        """Give half the G statistic of each row of shares against the evidence, as two samples."""
+    def _divergence(self, shares: Numbers, cells: Indices | Mask | slice = slice(None)) -> Numbers:
+        """Give half the G statistic of each row of shares against these cells of the evidence."""
         new, measured = self.model.cases.sample_size, self.model.decision.measured
         old = new if measured and measured.weight else self.cases
-        expected = self.counts / self.cases
+        expected = self.counts[cells] / self.cases
         if self.model.decision.collects:
             shares, expected = np.hstack([shares, 1 - shares]), np.hstack([expected, 1 - expected])
         pooled = (new * shares + old * expected) / (new + old)
@@ -182,7 +190,7 @@ class _EvidenceSearch:
 
     def _divergence_of(self, choice: Choice) -> float:
         if (key := tuple(choice.values())) not in self._tried:
-            self._tried[key] = float(self._divergences(self._shares(self.setting(choice))))
+            self._tried[key] = float(self._divergence(self._shares(self.setting(choice))))
         return self._tried[key]
 
     def _objective(self, choice: Choice) -> float:
@@ -215,4 +223,5 @@ class _EvidenceSearch:
 
 
 def _x_log_x(shares: Numbers) -> Numbers:
-    return np.asarray(shares * np.log(shares.clip(min=1e-300)) * (shares > 0))
+    shares = shares.clip(min=1e-300)
+    return np.asarray(shares * np.log(shares))

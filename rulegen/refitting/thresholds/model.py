@@ -19,6 +19,7 @@ from rulegen.refitting.numbers import Place, RuleText, WrittenNumber
 from rulegen.refitting.thresholds.conditions import run_with
 from rulegen.refitting.thresholds.edges import LARGEST, Edge, edges_of, ordered_pairs
 from rulegen.refitting.thresholds.runners import Change, runner_for
+from rulegen.support.garbage import gc_paused
 
 # A cut this near a value, as a share of its size, is taken to be on it, as it is on paper.
 ON_PAPER = 1e-12
@@ -55,6 +56,7 @@ class ThresholdModel:
     A *setting* is a vector with a value for each of the `edges`, and `written` is the file's own.
     """
 
+    @gc_paused()
     def __init__(
         self,
         rules: RuleText,
