@@ -13,6 +13,7 @@ from rulegen.solver.solver import Assignment, Solver, SolverResult
 
 # With more rules than this, it takes too long to shorten cases or move them to a boundary.
 _LARGE = 300
+_RULES_PER_INPUT = 30  # Choosing an input's value takes as long as solving for so many rules.
 _LARGEST_CORE_TO_MINIMISE = 30
 
 
@@ -41,6 +42,8 @@ class Reachability:
         self.solver = Solver(self.lowered, effort=effort)
         self.encoding = self.solver.encode(self.lowered)
         self.is_large = sum(len(decision.rules) for decision in book.decisions) > _LARGE
+        # With arithmetic, a full question teaches the solver facts that later ones need.
+        self._tries_own_cases = self.is_large and not self.lowered.calculates
         self._fires_by_tree = cache(self.encoding.fires_by_tree)
 
     def rule_refs(self, decision: Decision) -> list[RuleRef]:
@@ -64,9 +67,19 @@ class Reachability:
     def is_surely_live(self, rule: RuleRef, given: Sequence[Lit]) -> bool:
         """Look for a case that fires a rule, heeding only the rules near it or no outcomes."""
         fires = self._fires_locally(rule) or self._fires_unrivalled(rule)
+        if fires is None and rule.decision.policy in ("min", "max"):
+            is_quicker = _RULES_PER_INPUT * len(self.solver.variables) < len(rule.decision.rules)
+            return is_quicker and self.fires_on_own_case(rule, *given)
         if fires is None or not self.solver.circuit.is_exact(fires):
             return False
         return self.solver.scratch_sat().solve([fires, *given]) is True
+
+    def fires_on_own_case(self, rule: RuleRef, *given: Lit) -> bool:
+        """In a large file, try a case that is made from the rule's condition and `given` alone."""
+        if not self._tries_own_cases:
+            return False
+        case = self.solver.sparse_case([self.matches(rule), *given])
+        return case is not None and rule.id in self.lowered.runner.fired(case, rule.decision.name)
 
     def is_surely_alone(self, rule: RuleRef) -> bool:
         """Try to prove in the same way that no earlier rule takes any of a rule's cases."""

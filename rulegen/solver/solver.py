@@ -164,7 +164,8 @@ class Solver:
             is_possible = self.sat.solve_with_soft([*literals, *blocked], soft)
             if not is_possible:
                 return UNSATISFIABLE if is_possible is False and not blocked else UNDECIDED
-            box = self._box(literals) if minimal or not is_exact else self._input_box(self.sat)
+            is_wide = minimal or not is_exact
+            box = self._box(literals, self.sat) if is_wide else self._input_box(self.sat)
             leaves = () if is_exact else self._explore(box, self._preferences)
             if leaves is None:
                 continue
@@ -191,12 +192,22 @@ class Solver:
             return None
         return self._case_in(self._input_box(sat), sat)
 
+    def sparse_case(self, literals: Sequence[Lit]) -> Assignment | None:
+        """Answer one of many small questions without arithmetic, setting only what it needs."""
+        wanted, sat = [*literals, *self._required], self.scratch_sat()
+        if not sat.solve(wanted):
+            return None
+        box = self._box(wanted, sat)
+        is_plain = all(v in self._free or isinstance(v, TextPart) for v in box)
+        return self._case_in(box, sat) if is_plain else None
+
     def is_possible(self, literals: Sequence[Lit]) -> bool:
         """Say whether the literals may all be true. That they cannot is said only with a proof."""
         for _ in range(self._most_models):
             if not (answer := self.sat.solve(literals)):
                 return answer is None
-            if self.circuit.is_exact(*literals) or self._explore(self._box(literals)) is not None:
+            is_exact = self.circuit.is_exact(*literals)
+            if is_exact or self._explore(self._box(literals, self.sat)) is not None:
                 break
         return True
 
@@ -263,9 +274,9 @@ class Solver:
     def _input_box(self, sat: SatSolver) -> Box:
         return {variable: sat.interval_of(variable) for variable in self.variables.values()}
 
-    def _box(self, literals: Sequence[Lit]) -> Box:
+    def _box(self, literals: Sequence[Lit], sat: SatSolver) -> Box:
         """Widen the last model to a box that gives each relevant variable numbers or a blank."""
-        holds, present = self.sat.holds, self.circuit.present
+        holds, present = sat.holds, self.circuit.present
         return {
             variable: Interval(low, high, False) if holds(present(variable)) else ONLY_BLANK
             for variable, (low, high, _) in self.circuit.implicant(literals, holds).items()

@@ -180,3 +180,15 @@ def test_an_example_through_a_grade_is_real():
 def test_a_gap_that_only_an_overflow_reaches_says_so():
     text = "input n: required number\ndecide y: a, b\n if n * 2 = 0 then a\n if n * 2 != 0 then b"
     assert "a result overflow; `between` rules that out" in str(rulegen.parse(text).check())
+
+
+def test_a_long_list_of_text_tests_has_only_its_hidden_rule_reported():
+    rules = [f'if contains(y, "k{at}z") then a' for at in range(310)]
+    (dead,) = findings("y: text", *rules, 'late: if contains(y, "xk7z") then b', "else b")
+    assert (dead.kind, dead.rule, dead.names) == ("dead rule", "late", ("8",))
+
+
+def test_a_long_least_has_only_its_beaten_rule_reported():
+    rules = [f"if x = {at} then {at}" for at in range(310)]
+    found = findings("x: number", "decide min d: number", *rules, "late: if x = 7 then 8", "else 0")
+    assert [(each.kind, each.rule) for each in found] == [("dead rule", "late")]

@@ -49,6 +49,9 @@ class _Checks:
         self._slips = Slips(book, source)
         self._reach = Reachability(book, [*conditions, *self._slips.conditions])
         self._solver = self._reach.solver
+        # As one literal each, or every rule's question would name every input.
+        self._is_listed = self._solver.circuit.all(self._solver.all_listed)
+        self._is_ordinary = self._solver.circuit.all([self._is_listed, *self._solver.all_present])
         self._blank_hints_left = _MOST_BLANK_HINTS
 
     def findings(self) -> Iterator[Finding]:
@@ -154,11 +157,11 @@ class _Checks:
     def _liveness(self, ref: RuleRef) -> Iterator[Finding]:
         rule, reach, solver = ref.decision.rules[ref.position], self._reach, self._solver
         fires = reach.fires(ref)
-        ordinary = [*solver.all_listed, *(solver.all_present if self._blank_hints_left else ())]
+        ordinary = [self._is_ordinary if self._blank_hints_left else self._is_listed]
         if reach.is_surely_live(ref, ordinary):
             return
         fires_ordinarily = solver.sat.solve([fires, *ordinary])
-        if fires_ordinarily and solver.circuit.is_exact(fires):
+        if fires_ordinarily and (solver.circuit.is_exact(fires) or reach.fires_on_own_case(ref)):
             return
         case, is_decided = UNDECIDED if fires_ordinarily is None else reach.witness(ref)
         if not is_decided:

@@ -39,14 +39,17 @@ class DecisionVersion:
         self._lowered, self._runner = lowered, lowered.runner
         written = cast(Decision, self.book.definition(decision.name))  # with all its outputs
         self._rules = dict(zip(written.rule_ids, written.rules, strict=True))
+        self._last: tuple[Assignment, Side] | None = None
 
     def option(self, position: int) -> Symbolic:
         return self.encoding.option(self.decision.name, position)
 
     def result(self, case: Assignment) -> Side:
         """Decide a case with the evaluator. Of several rules that fire, it names the first."""
-        ids = self._runner.fired(case, self.decision.name)
-        return self.side(case, ids[0] if ids else None)
+        if self._last is None or self._last[0] is not case:  # one is confirmed, then recorded
+            ids = self._runner.fired(case, self.decision.name)
+            self._last = case, self.side(case, ids[0] if ids else None)
+        return self._last[1]
 
     def side(self, case: Assignment, id: str | None, no_rule: str = NO_RULE) -> Side:
         outcome = self._runner.values(case)[self.decision.name]
