@@ -42,7 +42,7 @@ _COMMANDS = (
     "score {rules} {data} -o scored.csv",
     "measure {rules} {data}",
     "measure {rules} {data} --event label=yes --amount x0",
-    f"refit {SMALL.rules}.rules {{data}} -o -",
+    f"refit {USUAL.rules}.rules {{data}} -o -",
     "report {rules} {data} -o report.html",
     "diff {rules} {edited}",
     "diff {rules} {edited} {data}",
