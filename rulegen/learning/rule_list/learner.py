@@ -6,6 +6,7 @@
    These are the *direct* lists. If the best leaves only noise (`checks.py`), go to step 5.
 3. Train a teacher, a model too large to read, which is better at telling signal from noise
    (`teacher/`). If it finds nothing, or the direct lists do as well, go to step 5.
+   A long direct list calls for the teacher early, and step 2 ends if the list is behind it.
 4. Add synthetic rows, and repeat step 2 with the teacher's probabilities in place of the classes.
    This gives the *distilled* lists, which overfit far less.
 5. Choose the list with the best balance of likely accuracy and length (`selection.py`).
@@ -32,7 +33,13 @@ from rulegen.learning.rule_list.explain import trade_off, why_no_rule, why_ranke
 from rulegen.learning.rule_list.pruning import pruned
 from rulegen.learning.rule_list.ranking import as_learned, ranking_lists, training_auc
 from rulegen.learning.rule_list.rules import RuleList, SearchProblem
-from rulegen.learning.rule_list.selection import ModelSelection, PenaltyPath, refine, trace_path
+from rulegen.learning.rule_list.selection import (
+    ModelSelection,
+    PenaltyPath,
+    Stop,
+    refine,
+    trace_path,
+)
 from rulegen.learning.rule_list.tuning import errors, tuned
 from rulegen.learning.teacher.ensemble import Teacher, can_teach, train_teacher
 from rulegen.learning.teacher.synthetic import distillation_set
@@ -43,6 +50,8 @@ RANKING_RULES = 12  # With `rank`, this is the default for `max_rules`.
 LEAST_RECALL = 0.1  # If the rules find less of the rarer class, rules that rank are added.
 NEARLY_SEPARATED = 0.97  # With `rank`, above this training AUC an exact list is looked for.
 RARE_CLASS_POWER = 0.1  # While searching, a class's cost is divided by its share to this power.
+LONG_LIST = 60  # The direct path may be given up once its list has this many conditions,
+SMALL_PENALTY = 6  # and its penalty is at most this many rows.
 TUNING_ROWS = 300_000  # Thresholds are tuned on up to this many rows.
 
 
@@ -157,17 +166,19 @@ class _Learner:
         """Run steps 2 to 4. Return the lists to choose from, and whether they were distilled."""
         core, dataset = self.core, self.dataset
         with stage(0, 0.15):
-            direct = self.direct_path(core)
+            direct = self.direct_path(core, self._trails_teacher)
         if not can_teach(core) or leaves_only_noise(direct.chosen, core):
             return direct, False
+        is_significant, truth = description_gain(direct.chosen, core) > 0, core.targets.argmax(0)
+        if is_significant and matches_teacher(direct.chosen, truth, core, self._direct_list):
+            return direct, False  # It would match even a teacher that is always right.
         teacher = self.teacher
         if not teacher or not teacher.has_signal:
             found = direct.penalties.items()
             significant = {r: p for r, p in found if not r.rules or description_gain(r, core) > 0}
             return PenaltyPath(significant, direct.score), False
-        predictions = (teacher.out_of_fold * self.costs[:, None]).argmax(axis=0)
         with stage(0.4, 0.45):
-            if matches_teacher(direct.chosen, predictions, core, self._direct_list):
+            if matches_teacher(direct.chosen, self._predictions(teacher), core, self._direct_list):
                 return direct, False
         # The more rows there are, the more their own classes know that the teacher does not.
         own_share = float(np.clip(len(dataset) / 150_000, 0.15, 0.35))
@@ -190,18 +201,30 @@ class _Learner:
             learned = learned._replace(explanation=trade_off(lists, rules, is_weighted))
         return rules, learned
 
+    def _predictions(self, teacher: Teacher) -> Indices:
+        """Give each core row the label that the models which left it out would choose."""
+        return np.asarray((teacher.out_of_fold * self.costs[:, None]).argmax(axis=0))
+
+    def _trails_teacher(self, rules: RuleList, penalty: float) -> bool:
+        """Tell whether a long list, with only small rules left to add, is behind the teacher."""
+        if rules.length < LONG_LIST or penalty > SMALL_PENALTY or not self.teacher:
+            return False
+        rewards = rules.problem.rewards[self._predictions(self.teacher), np.arange(len(self.core))]
+        return self.teacher.has_signal and rules.reward < float(rewards.sum())
+
     def _direct_list(self, dataset: Dataset) -> RuleList:
         return self.direct_path(dataset).chosen
 
     def _teacher_of(self, dataset: Dataset) -> Teacher | None:
         return train_teacher(dataset, self.random) if can_teach(dataset) else None
 
-    def direct_path(self, dataset: Dataset) -> PenaltyPath:
+    def direct_path(self, dataset: Dataset, stop: Stop | None = None) -> PenaltyPath:
         """Fit lists to the rows' own classes. In a tiny table, one row can justify a rule."""
         floor = float(np.clip(dataset.weights.sum() / 200, 0.3, 1.2))
         # The first penalty is high enough that a few rows of a costly class cannot outweigh it.
         start = 3 * float(self.selection.costs.max() - 1)
-        return trace_path(self._problem(dataset), floor, self.selection.direct, self.random, start)
+        problem = self._problem(dataset)
+        return trace_path(problem, floor, self.selection.direct, self.random, start, stop)
 
     def distilled_path(self, dataset: Dataset) -> PenaltyPath:
         """Fit lists to the teacher's probabilities, down to a penalty of two synthetic rows."""

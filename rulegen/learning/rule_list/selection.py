@@ -25,6 +25,7 @@ RESTARTS, TINY_ROWS = 8, 100  # A tiny table is cheap to search, so it gets more
 MOST_TO_SHORTEN = 40  # A list of more rules is too slow to cut down one rule at a time.
 REFINING_EFFORT = 100  # Refining rebuilds about this many rules, over all its rounds.
 Score = Callable[[RuleList], float]
+Stop = Callable[[RuleList, float], bool]  # whether a path ends at this list and penalty
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,12 @@ class PenaltyPath:
 
 
 def trace_path(
-    problem: SearchProblem, floor: float, score: Score, random: Generator, start: float = 0.0
+    problem: SearchProblem,
+    floor: float,
+    score: Score,
+    random: Generator,
+    start: float = 0.0,
+    stop: Stop | None = None,
 ) -> PenaltyPath:
     """Halve the penalty, from `start` or more down to `floor`, until longer lists score worse."""
     penalties = [max(FIRST_PENALTY * problem.total_weight, floor, start)]
@@ -86,6 +92,8 @@ def trace_path(
         advance(step / len(penalties))
         # With many classes, rules pay only once there are enough of them to give most classes.
         if rivals[0].length > 1.3 * path.chosen.length + max(6, len(problem.rewards) - 1):
+            break
+        if stop and stop(rivals[0], penalty):
             break
     return path
 

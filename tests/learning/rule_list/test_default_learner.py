@@ -5,6 +5,7 @@ from sklearn.datasets import load_iris
 
 import rulegen
 from rulegen.learning.data import dataset
+from rulegen.learning.rule_list import learner
 from rulegen.learning.teacher import synthetic
 from rulegen.model.expressions import count_conditions
 
@@ -98,6 +99,29 @@ def test_a_smooth_table_gets_few_rules_near_the_best_possible():
     best = fresh.spend / 80 - fresh.age / 25 + fresh.plan.isin(["a", "b"]) > 0
     assert accuracy(rules, fresh) > (best == (fresh.y == "yes")).mean() - 0.02
     assert rules.training.rules <= 12
+
+
+def either_of_many_pairs(rows, seed):
+    cells = np.random.default_rng(seed).integers(6, size=(rows, 12))
+    pairs = (cells == 0) & (np.roll(cells, 1, axis=1) == 1)
+    frame = pd.DataFrame(np.array(list("abcdef"))[cells]).add_prefix("x")
+    return labelled(frame, pairs.any(axis=1))
+
+
+def test_a_long_list_with_no_errors_needs_no_teacher(monkeypatch):
+    monkeypatch.delattr(learner, "train_teacher")
+    assert (
+        accuracy(rulegen.learn(either_of_many_pairs(1500, 0)), either_of_many_pairs(3000, 1)) == 1
+    )
+
+
+def test_giving_up_a_list_that_trails_the_teacher_costs_no_accuracy(monkeypatch):
+    cells = np.random.default_rng(0).normal(size=(12_000, 8))
+    frame = labelled(pd.DataFrame(cells).add_prefix("x"), cells.sum(axis=1) > 0)
+    given_up = rulegen.learn(frame[:2000])
+    monkeypatch.setattr(learner, "SMALL_PENALTY", 0)
+    followed = rulegen.learn(frame[:2000])
+    assert accuracy(given_up, frame[2000:]) > accuracy(followed, frame[2000:]) - 0.01
 
 
 def test_a_sampled_table_is_finished_on_more_rows(monkeypatch):
