@@ -62,7 +62,7 @@ def commands(folder: Path) -> Iterator[tuple[str, ...]]:
         (shapes.tree, 2000, "eval", case),
         (shapes.overlapping_ranges, 9000, "eval", case),
         (shapes.boolean_lets, 1500, "check"),
-        (shapes.tree, 100, "refit", data, "-o", "-"),
+        (shapes.tree, 1000, "refit", data, "-o", "-"),
     ):
         seconds = []
         for count in (size // 10, size):

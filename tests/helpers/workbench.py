@@ -83,6 +83,14 @@ class Tab:
         self.page.get_by_role("combobox", name=field).click()
         self.page.get_by_role("option", name=option, exact=True).click()
 
+    def enter(self, field, words):
+        """Type an expression that the field does not offer, once its list has opened."""
+        expect(self.page.get_by_role("listbox")).to_have_count(0)
+        self.page.get_by_role("combobox", name=field).click()
+        expect(self.page.get_by_role("listbox")).to_be_visible()
+        self.keyboard.type(words)
+        self.keyboard.press("Enter")
+
     def replace(self, old, new):
         """Select some words with the keyboard, and type over them."""
         line = self.line(old).first

@@ -46,9 +46,7 @@ def test_events_amounts_groups_and_rows_can_be_chosen(edit, folder):
     tab.button("All rows").click()
     tab.choose("Amount", "Amount")
     tab.choose("Groups", "Marital")
-    event = tab.page.get_by_role("combobox", name="Event")
-    event.fill("Debt > 0")
-    event.press("Enter")
+    tab.enter("Event", "Debt > 0")
     options = {"event": "Debt > 0", "amount": "Amount", "by": "Marital"}
     every = rules.measure(folder / "loans.csv", **options).metrics
     expect(tab.figure("amount_caught")).to_have_text(percent(every.flags.amount_caught))
