@@ -48,10 +48,9 @@ class ChoiceBar:
         """Offer the choices that the rules leave."""
         names = list(figures.by_decision)
         self._rows.visible, self._decision.visible = figures.has_unseen_rows, len(names) > 1
-        # Setting it sends the whole field again, under the hands of whoever is typing in it.
-        if (hint := visible(figures.usual_event or _EVENT_HINT)) != self._event.props[
-            "placeholder"
-        ]:
+        hint = visible(figures.usual_event or _EVENT_HINT)
+        # Setting it sends the whole field again, while someone may be typing in it.
+        if hint != self._event.props["placeholder"]:
             self._event.props["placeholder"] = hint
         if names != self._decision.options:
             self._decision.set_options(names, value=figures.now.decision.name)
