@@ -11,7 +11,6 @@ import polars as pl
 from rulegen.support.files import standard_output
 from rulegen.support.formatting import counted, shown, visible
 from rulegen.support.notes import note
-from rulegen.tables.polars_guards import system_errors
 from rulegen.tables.values.formulas import escaped, formula_rows, suspect_columns
 from rulegen.tables.values.texts import is_text
 from rulegen.tables.write.cells import flat
@@ -32,18 +31,16 @@ class CsvWriter:
         self._has_header = False
         self._escaped_cells, self._example = 0, ""
 
-    def write(self, frame: pl.DataFrame, file: BinaryIO) -> None:
-        if not self._has_header:  # as a row, since two names may be the same once they are escaped
-            self._write(pl.DataFrame([frame.columns], orient="row"), file, ())
-            self._has_header = True
-        self._write(flat(frame), file, self._numeric)
-
     def write_all(self, frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
-        for frame in frames:
-            self.write(frame, file)
+        # Given the file itself, some versions of Polars say nothing of a full disk.
+        file.writelines(map(self.as_bytes, frames))
 
     def as_bytes(self, frame: pl.DataFrame) -> bytes:
-        self.write(frame, buffer := io.BytesIO())
+        buffer = io.BytesIO()
+        if not self._has_header:  # as a row, since two names may be the same once they are escaped
+            self._write(pl.DataFrame([frame.columns], orient="row"), buffer, ())
+            self._has_header = True
+        self._write(flat(frame), buffer, self._numeric)
         return buffer.getvalue()
 
     def report(self) -> None:
@@ -56,19 +53,18 @@ class CsvWriter:
                 cells=cells,
             )
 
-    def _write(self, rows: pl.DataFrame, file: BinaryIO, numeric: Container[str]) -> None:
+    def _write(self, rows: pl.DataFrame, buffer: io.BytesIO, numeric: Container[str]) -> None:
         # A spreadsheet takes a time for text if it has a `T`.
         rows = rows.with_columns(pl.selectors.datetime(time_zone=None).dt.to_string(_TIME))
         if self._escapes:
             texts = (c.cast(pl.String) for c in rows if is_text(c) and c.name not in numeric)
             rows = rows.with_columns(map(self._escaped, suspect_columns(list(texts))))
-        with system_errors():
-            rows.write_csv(
-                file,
-                include_header=False,
-                separator=self._notation.separator,
-                decimal_comma=self._notation.has_decimal_commas,
-            )
+        rows.write_csv(
+            buffer,
+            include_header=False,
+            separator=self._notation.separator,
+            decimal_comma=self._notation.has_decimal_commas,
+        )
 
     def _escaped(self, text: pl.Series) -> pl.Series:
         if (rows := formula_rows(text)).is_empty():
