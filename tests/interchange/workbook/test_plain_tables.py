@@ -261,6 +261,11 @@ def test_a_second_column_of_tests_is_kept(read, rows):
     assert read(["x", "z", "y"], *rows).text.count("input ") == 2
 
 
+def test_categories_between_a_key_and_a_range_are_tests(read):
+    rows = [[f"S{at}", "ab"[at % 2], f"{at}-{at + 5}", at] for at in range(4)]
+    assert read(["sku", "region", "kg", "y"], *rows).text.count("input ") == 3
+
+
 @pytest.mark.parametrize("price", ["POA", "£1.20 per kg"])
 def test_words_among_prices_get_the_ways_to_write_them(read, price):
     with pytest.raises(RulegenError, match=r"write `0` for nothing to pay, `missing`"):

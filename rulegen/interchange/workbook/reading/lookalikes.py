@@ -38,9 +38,17 @@ def _needless_column(sheet: DecisionSheet) -> AttributeColumn | None:
         keys = {tuple(fold(record.at(c.at).text) for c in earlier) for record in sheet.records}
         if column.bound or len(keys) < len(sheet.records):
             continue
-        if _holds_amounts(sheet, column) or all(_holds_words(sheet, c) for c in (*earlier, column)):
+        if _holds_amounts(sheet, column):
+            return column
+        is_about_key = all(_holds_words(sheet, c) for c in (*earlier, column))
+        if is_about_key and (column is sheet.conditions[-1] or not _repeats(sheet, column)):
             return column
     return None
+
+
+def _repeats(sheet: DecisionSheet, column: AttributeColumn) -> bool:
+    """Tell whether a column has few values for its rows, as categories do and remarks do not."""
+    return 2 * len({fold(cell.text) for cell in sheet.cells(column)}) <= len(sheet.records)
 
 
 def _holds_amounts(sheet: DecisionSheet, column: AttributeColumn) -> bool:
